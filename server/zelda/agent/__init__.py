@@ -1,0 +1,1 @@
+"""A Claude Code session to a transcript, and the scripted model."""

@@ -1,0 +1,1 @@
+"""The `zelda` command: argument parsing and exit codes only."""

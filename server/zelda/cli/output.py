@@ -1,0 +1,24 @@
+"""Where a command's output goes: the answer to standard output, all else to standard error."""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """A console that never reads markup or emoji names in the text that it is given."""
+    from rich.console import Console
+
+    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    made.soft_wrap = not made.is_terminal
+    return made

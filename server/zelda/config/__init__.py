@@ -1,0 +1,1 @@
+"""The project file and suites: models, schemas, reading, discovery and resolution."""

@@ -1,0 +1,1 @@
+"""Findings, fixes, completion and hover, free of any protocol."""

@@ -1,0 +1,86 @@
+"""The one error that Zelda shows to people, and its codes. docs/errors.md explains each."""
+
+from enum import StrEnum, auto
+
+
+class Code(StrEnum):
+    """Stable names for what went wrong. Scripts rely on them: add, but never rename."""
+
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list[str]) -> str:
+        return name
+
+    CONFIG_NOT_FOUND = auto()
+    CONFIG_PARSE_FAILED = auto()
+    CONFIG_TOO_LARGE = auto()
+    CONFIG_VALIDATION_FAILED = auto()
+    SUITE_NOT_FOUND = auto()
+    SUITE_PARSE_FAILED = auto()
+    SUITE_VALIDATION_FAILED = auto()
+    TEST_DIR_NOT_FOUND = auto()
+    RUN_FILE_INVALID = auto()
+    SCRIPT_INVALID = auto()
+    MCP_CONFIG_INVALID = auto()
+
+    AGENTBOX_NOT_FOUND = auto()
+    AGENTBOX_PATH_INVALID = auto()
+    CONTAINER_START_FAILED = auto()
+    RUNTIME_UNAVAILABLE = auto()
+    GIT_NOT_FOUND = auto()
+    GIT_FAILED = auto()
+
+    API_KEY_MISSING = auto()
+    API_KEY_REFUSED = auto()
+    API_UNREACHABLE = auto()
+    API_UNAVAILABLE = auto()
+    SETUP_COMMAND_FAILED = auto()
+    MCP_SERVER_FAILED = auto()
+    EXECUTION_SESSION_FAILED = auto()
+    JUDGE_API_FAILED = auto()
+    WORKER_DIED = auto()
+
+    ID_NOT_FOUND = auto()
+    ID_AMBIGUOUS = auto()
+    ID_INVALID = auto()
+    RESULT_DAMAGED = auto()
+
+    DECLINED = auto()
+    INVALID_ARGUMENT = auto()
+    FILE_ACCESS_FAILED = auto()
+    INTERNAL_ERROR = auto()
+
+
+class ZeldaError(Exception):
+    """`message` says what happened and `user_message` what to do about it."""
+
+    def __init__(self, code: Code, message: str, user_message: str) -> None:
+        super().__init__(code, message, user_message)
+        self.code = code
+        self.message = message
+        self.user_message = user_message
+
+    def __str__(self) -> str:
+        return self.message
+
+    def as_json(self) -> dict[str, str]:
+        return {"code": self.code.value, "message": self.message, "userMessage": self.user_message}
+
+
+def explain(error: Exception) -> ZeldaError:
+    """Turn whatever reached the edge of the program into an error with a code and a remedy."""
+    if isinstance(error, ExceptionGroup):
+        return explain(error.exceptions[0])
+    if isinstance(error, ZeldaError):
+        return error
+    if isinstance(error, OSError) and error.strerror:
+        place = f": {error.filename}" if error.filename else ""
+        return ZeldaError(
+            Code.FILE_ACCESS_FAILED,
+            f"{error.strerror}{place}",
+            "Check the path, its permissions and the free disk space, then try again.",
+        )
+    return ZeldaError(
+        Code.INTERNAL_ERROR,
+        f"{type(error).__name__}: {error}",
+        "This is a fault in Zelda. Please report it; ZELDA_DEBUG=1 prints the traceback.",
+    )

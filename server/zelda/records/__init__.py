@@ -1,0 +1,1 @@
+"""What is stored: evaluations, transcripts, runs and events."""

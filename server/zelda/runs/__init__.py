@@ -1,0 +1,1 @@
+"""Runs: their plan, derived status, following and cancelling."""

@@ -1,0 +1,1 @@
+"""Where the agent and the checks execute."""

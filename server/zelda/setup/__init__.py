@@ -1,0 +1,1 @@
+"""What steers the agent: the pieces of a set-up, with their files and lines."""

@@ -1,0 +1,1 @@
+"""Snapshots of a project, throwaway copies of them, and their diffs."""
