@@ -1,0 +1,107 @@
+/** The language client for one server process, and how it shows what the server sends. */
+
+import { homedir } from "node:os";
+import { commands, type LogOutputChannel, Uri, workspace } from "vscode";
+import {
+  CloseAction,
+  ErrorAction,
+  LanguageClient,
+  type MessageActionItem,
+  MessageType,
+  ShowMessageNotification,
+  ShowMessageRequest,
+  type ShowMessageRequestParams,
+  State,
+  WorkDoneProgressCancelNotification,
+} from "vscode-languageclient/node";
+
+import { dialog, notify, type Severity } from "./display";
+import { ProgressNotifications } from "./progress";
+import { PROJECT_FILES } from "./projects";
+
+const CHECKED_FILES = [PROJECT_FILES, "**/test-*.{yaml,yml}", "**/RUN-*/run.yaml"];
+
+class QuietClient extends LanguageClient {
+  /** Only log. The library's own notifications hold stack traces and no remedy. */
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
+export function createClient(
+  program: string,
+  log: LogOutputChannel,
+  onCrash: () => void,
+): LanguageClient {
+  const progress = new ProgressNotifications((token) => {
+    void client.sendNotification(WorkDoneProgressCancelNotification.type, { token });
+  });
+  const client: LanguageClient = new QuietClient(
+    "zelda",
+    "Zelda",
+    // Not in the workspace, where a version manager's shim would let its files choose the Python.
+    { command: program, options: { cwd: homedir() } },
+    {
+      documentSelector: CHECKED_FILES.map((pattern) => ({ scheme: "file", pattern })),
+      initializationOptions: { trusted: workspace.isTrusted },
+      initializationFailedHandler: () => false,
+      outputChannel: log,
+      errorHandler: {
+        error: () => ({ action: ErrorAction.Continue, handled: true }),
+        closed: () => {
+          onCrash();
+          return { action: CloseAction.DoNotRestart, handled: true };
+        },
+      },
+      middleware: {
+        handleWorkDoneProgress: (token, update, next) => {
+          progress.update(token, update);
+          if (update.kind === "end") {
+            next(token, update); // Lets the library forget the token.
+          }
+        },
+        window: {
+          showDocument: async (document, token, next) => {
+            if (document.external || !document.uri.endsWith(".md")) {
+              return next(document, token);
+            }
+            await commands.executeCommand("markdown.showPreview", Uri.parse(document.uri));
+            return { success: true };
+          },
+        },
+      },
+    },
+  );
+  client.onNotification(ShowMessageNotification.type, ({ type, message }) => {
+    // VS Code cuts a notification to one line unless it has a button.
+    void notify(severity(type), message, ...(type === MessageType.Info ? [] : ["Dismiss"]));
+  });
+  client.onRequest(ShowMessageRequest.type, ask);
+  client.onDidChangeState(({ newState }) => {
+    if (newState === State.Stopped) {
+      progress.closeAll();
+    }
+  });
+  return client;
+}
+
+async function ask({
+  type,
+  message,
+  actions = [],
+}: ShowMessageRequestParams): Promise<MessageActionItem | null> {
+  const titles = actions.map(({ title }) => title);
+  let pressed: string | undefined;
+  if (titles.includes("Cancel")) {
+    // A run waits for this answer, and a notification would hide itself after a few seconds.
+    const buttons = titles.map((title) => ({ title, isCloseAffordance: title === "Cancel" }));
+    pressed = (await dialog(severity(type), message, ...buttons))?.title;
+  } else {
+    pressed = await notify(severity(type), message, ...titles);
+  }
+  return actions.find(({ title }) => title === pressed) ?? null;
+}
+
+function severity(type: MessageType): Severity {
+  return type === MessageType.Error ? "error" : type === MessageType.Warning ? "warning" : "info";
+}

@@ -1,0 +1,41 @@
+import type { LanguageClient } from "vscode-languageclient/node";
+
+import { dialog, openProgress, pick } from "../display";
+import { findProjects } from "../projects";
+import { type Diagnosis, execute } from "../protocol";
+
+const RUNTIMES = { docker: "Docker", podman: "Podman" };
+
+/** Show what `zelda doctor` finds for a project. */
+export async function detectRuntime(client: LanguageClient): Promise<void> {
+  const projects = (await findProjects(client)).map(({ name, uri }) => ({ label: name, uri }));
+  const project = projects.length === 1 ? projects[0] : await pick("Choose a project", projects);
+  if (!project) {
+    return;
+  }
+  const progress = openProgress("Zelda: looking for Docker and Podman");
+  const diagnosis = await execute(client, "detectRuntime", { uri: project.uri }).finally(() => {
+    progress.close();
+  });
+  const severity = diagnosis.problems.length > 0 ? "warning" : "info";
+  await dialog(severity, describe(project.label, diagnosis), {
+    title: "Close",
+    isCloseAffordance: true,
+  });
+}
+
+function describe(project: string, diagnosis: Diagnosis): string {
+  const { runtime, agentbox, orbstack, insideContainer, backend, suites, problems } = diagnosis;
+  const place = backend === "container" ? "in a container" : "on this machine, without isolation";
+  return [
+    `Suites of ${project} run ${place}`,
+    `Backend: ${backend}`,
+    ...suites
+      .filter((suite) => suite.backend !== backend)
+      .map((suite) => `Backend of ${suite.suite}: ${suite.backend}`),
+    `Runtime: ${runtime ? RUNTIMES[runtime] : "none found"}${orbstack ? " (OrbStack is installed)" : ""}`,
+    `agentbox: ${agentbox ?? "none found"}`,
+    ...(insideContainer ? ["Zelda itself runs inside a container."] : []),
+    ...problems.map(({ message, userMessage }) => `\n${message}\n${userMessage}`),
+  ].join("\n");
+}

@@ -1,0 +1,32 @@
+/** Tells the user what went wrong and what to do about it. */
+
+import { commands, type LogOutputChannel } from "vscode";
+
+import { notify } from "./display";
+import { explain } from "./protocol";
+
+export const RESTART_SERVER = "zelda.restartServer";
+
+/** A button for each remedy that the editor can carry out: its title, its command, its arguments. */
+const REMEDIES: Record<string, [string, string, ...string[]] | undefined> = {
+  SERVER_NOT_FOUND: ["Open setting", "workbench.action.openSettings", "zelda.serverPath"],
+  SERVER_STOPPED: ["Restart", RESTART_SERVER],
+  WORKSPACE_UNTRUSTED: ["Manage trust", "workbench.trust.manage"],
+};
+
+export async function showFailure(error: unknown, log: LogOutputChannel): Promise<void> {
+  const { code, message, userMessage } = explain(error);
+  if (code === "DECLINED") {
+    return;
+  }
+  log.error(`${code}: ${message}\n${userMessage}`);
+  const remedy = REMEDIES[code];
+  const text = `${message.replace(/[.\s]+$/, "")}. ${userMessage}`;
+  const pressed = await notify("error", text, ...(remedy ? [remedy[0]] : []), "Show log");
+  if (pressed === "Show log") {
+    log.show();
+  } else if (pressed && remedy) {
+    const [, command, ...parameters] = remedy;
+    await commands.executeCommand(command, ...parameters);
+  }
+}
