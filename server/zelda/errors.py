@@ -18,9 +18,11 @@ class Code(StrEnum):
     SUITE_PARSE_FAILED = auto()
     SUITE_VALIDATION_FAILED = auto()
     TEST_DIR_NOT_FOUND = auto()
+    UNKNOWN_KEY = auto()
+    FILE_SHADOWED = auto()
     RUN_FILE_INVALID = auto()
     SCRIPT_INVALID = auto()
-    MCP_CONFIG_INVALID = auto()
+    SETUP_FILE_INVALID = auto()
 
     AGENTBOX_NOT_FOUND = auto()
     AGENTBOX_PATH_INVALID = auto()

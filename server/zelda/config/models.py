@@ -1,0 +1,294 @@
+"""The format of Zelda's files. Schemas, findings, completion and hover all derive from it."""
+
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+)
+from pydantic.alias_generators import to_camel, to_snake
+
+Backend = Literal["container", "local"]
+TaskSize = Literal["small", "medium", "large", "xl"]
+MetricName = Literal[
+    "efficiency",
+    "requirementFulfillment",
+    "toolUsage",
+    "functionalCorrectness",
+    "codeQuality",
+    "complexity",
+]
+
+TURNS: dict[TaskSize, int] = {"small": 10, "medium": 25, "large": 50, "xl": 100}
+
+# White space is spelt out because the regex dialects that read the schema disagree about \s.
+_HTTP_URL = (
+    r"^[ \t\r\n]*[Hh][Tt][Tt][Pp][Ss]?://[^ \t\r\n/?#:][^ \t\r\n/?#]*([/?#][^\r\n]*)?[ \t\r\n]*$"
+)
+_Url = Annotated[str, Field(pattern=_HTTP_URL), AfterValidator(str.strip)]
+_Number = Annotated[float, PlainSerializer(lambda n: int(n) if n == int(n) else n)]
+
+# A section whose lines are all commented out is null to YAML, and means the same as none.
+_MAY_BE_EMPTY = BeforeValidator(lambda value: {} if value is None else value)
+_Strings = Annotated[list[str], BeforeValidator(lambda value: [] if value is None else value)]
+
+
+class Section(BaseModel):
+    """A mapping in one of Zelda's files. None stands for a key that is absent."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        strict=True,
+        allow_inf_nan=False,
+        alias_generator=to_camel,
+        validate_by_name=True,
+        defer_build=True,
+    )
+
+    @model_serializer(mode="wrap")
+    def _without_absent_keys(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {key: value for key, value in serialize(self).items() if value is not None}
+
+
+class Execution(Section):
+    """Where and how the agent works."""
+
+    backend: Backend = Field(
+        default="container",
+        description="Where the agent and the checks execute.",
+        examples=["local"],
+        json_schema_extra={
+            "enumDescriptions": [
+                "In a container. Without Docker or Podman, Zelda warns and runs locally.",
+                "On this machine, in a throwaway copy of the project, with your permissions.",
+            ]
+        },
+    )
+    agentbox_path: str | None = Field(
+        default=None,
+        description="The agentbox executable, relative to the project file.",
+        examples=["~/bin/agentbox"],
+        json_schema_extra={"defaultDescription": "the agentbox on PATH"},
+    )
+    model: str | None = Field(
+        default=None,
+        description="The agent's model: an alias such as opus, sonnet or haiku, or a full name.",
+        examples=["sonnet"],
+        json_schema_extra={"defaultDescription": "Claude Code's own choice"},
+    )
+    max_turns: int | None = Field(
+        default=None,
+        gt=0,
+        lt=2**53,
+        description="The most turns that the agent may take. It wins over taskSize.",
+        examples=[25],
+        json_schema_extra={"defaultDescription": "from taskSize, else no limit"},
+    )
+    task_size: TaskSize | None = Field(
+        default=None,
+        description="A limit on turns, by name. In a suite it drops the project's maxTurns.",
+        examples=["medium"],
+        json_schema_extra={"enumDescriptions": [f"{turns} turns" for turns in TURNS.values()]},
+    )
+    timeout_seconds: _Number = Field(
+        default=1800,
+        gt=0,
+        description="The time limit for the agent, and again for setupCommand.",
+        examples=[600],
+    )
+    check_timeout_seconds: _Number = Field(
+        default=300,
+        gt=0,
+        description="The time limit for each check, such as buildCommand or testCommand.",
+        examples=[120],
+    )
+
+
+class Metrics(Section):
+    """Which scores to take."""
+
+    efficiency: bool = Field(
+        default=True,
+        description="Score the session's tokens, turns and errors.",
+        examples=[False],
+    )
+    requirement_fulfillment: bool = Field(
+        default=False,
+        description="Have the judge grade each acceptance criterion. It decides the outcome.",
+        examples=[True],
+    )
+    tool_usage: bool = Field(
+        default=False,
+        description="Score the use of the project's skills, sub-agents, MCP servers and rules.",
+        examples=[True],
+    )
+    functional_correctness: bool = Field(
+        default=False,
+        description="Run buildCommand and testCommand on the work. It decides the outcome.",
+        examples=[True],
+    )
+    code_quality: bool = Field(
+        default=False,
+        description="Count the errors and warnings of the staticAnalysis commands.",
+        examples=[True],
+    )
+    complexity: bool = Field(
+        default=False,
+        description="Score the touched files against complexityThreshold.",
+        examples=[True],
+    )
+
+    def enabled(self) -> list[MetricName]:
+        return [name for name in get_args(MetricName) if getattr(self, to_snake(name))]
+
+
+class ProjectConfig(Section):
+    """The project file, zelda.config.yaml."""
+
+    judge_model: str = Field(
+        default="sonnet",
+        description="The model that grades the acceptance criteria.",
+        examples=["opus"],
+    )
+    gateway_url: _Url | None = Field(
+        default=None,
+        description="The judge's endpoint, with or without /v1. It receives your key.",
+        examples=["https://api.portkey.ai/v1"],
+        json_schema_extra={
+            "defaultDescription": "the agent's endpoint",
+            "patternErrorMessage": "must be an http:// or https:// address",
+        },
+    )
+    results_dir: str = Field(
+        default=".zelda/runs",
+        description="The folder for results, relative to this file.",
+        examples=["results"],
+    )
+    test_dir: str = Field(
+        default="zelda",
+        description="The folder that holds the suites, relative to this file.",
+        examples=["evals"],
+    )
+    execution: Annotated[Execution, _MAY_BE_EMPTY] = Field(
+        default_factory=Execution,
+        description="Where and how the agent works: the defaults for every suite.",
+        examples=[{"backend": "local"}],
+    )
+    metrics: Annotated[Metrics, _MAY_BE_EMPTY] = Field(
+        default_factory=Metrics,
+        description="Which scores to take: the defaults for every suite.",
+        examples=[{"functionalCorrectness": True}],
+    )
+    setup_command: str | None = Field(
+        default=None,
+        description="A shell command that prepares the workspace: the default for every suite.",
+        examples=["npm ci"],
+    )
+    setup_paths: _Strings = Field(
+        default_factory=list,
+        description="More files that belong to the set-up, such as hook scripts.",
+        examples=[["scripts/format-hook.sh"]],
+    )
+
+
+class Suite(Section):
+    """One task for the agent, with how to grade it: test-<name>.yaml."""
+
+    prompt: str = Field(
+        min_length=1,
+        description="The task, as you would give it to Claude Code.",
+        examples=["Fix the rounding of the basket's total."],
+    )
+    acceptance_criteria: list[str] = Field(
+        min_length=1,
+        description="What must be true of the work. The judge grades each one.",
+        examples=[["The total is rounded once, to whole cents"]],
+    )
+    execution: Annotated[Execution, _MAY_BE_EMPTY] = Field(
+        default_factory=Execution,
+        description="Where and how the agent works. It overrides the project's, key by key.",
+        examples=[{"taskSize": "small"}],
+    )
+    metrics: Annotated[Metrics, _MAY_BE_EMPTY] = Field(
+        default_factory=Metrics,
+        description="Which scores to take. It overrides the project's, key by key.",
+        examples=[{"functionalCorrectness": True}],
+    )
+    build_command: str | None = Field(
+        default=None,
+        description="A shell command that builds the work, in the sandbox after the agent.",
+        examples=["npm run build"],
+    )
+    test_command: str | None = Field(
+        default=None,
+        description="A shell command that tests the work, in the sandbox after the agent.",
+        examples=["npm test"],
+    )
+    static_analysis: _Strings = Field(
+        default_factory=list,
+        description="Linter commands for the codeQuality metric.",
+        examples=[["ruff check ."]],
+    )
+    coverage_threshold: _Number | None = Field(
+        default=None,
+        ge=0,
+        le=100,
+        description="The coverage, in percent, that the tests must reach.",
+        examples=[80],
+    )
+    complexity_threshold: _Number = Field(
+        default=20,
+        ge=0,
+        description="The weight per line of code at which the complexity score is 0.",
+        examples=[15],
+    )
+    setup_command: str | None = Field(
+        default=None,
+        description="A shell command that runs before the agent. Its changes are not graded.",
+        examples=["npm ci"],
+        json_schema_extra={"defaultDescription": "the project's setupCommand"},
+    )
+
+
+class TaskRef(Section):
+    """A reference to one evaluation."""
+
+    model_config = ConfigDict(alias_generator=None)
+
+    task_id: str = Field(
+        description="The id of an evaluation: the name of its folder in resultsDir.",
+        examples=["basket-2026-01-15T09-30-00-000"],
+    )
+
+
+class RunFile(Section):
+    """A named group of evaluations: run.yaml."""
+
+    model_config = ConfigDict(alias_generator=None)
+
+    id: str = Field(description="The run's id: its folder's name.", examples=["RUN-20260115-001"])
+    created_at: str = Field(description="When the run was made.", examples=["2026-01-15T09:30:00Z"])
+    status: str = Field(
+        description="The status when last written. Zelda derives the present one on reading.",
+        examples=["completed"],
+    )
+    phase: str | None = Field(
+        default=None, description="Your label for the stage of the work.", examples=["baseline"]
+    )
+    agent_role: str | None = Field(
+        default=None, description="Your label for the agent's part.", examples=["implementer"]
+    )
+    summary: str | None = Field(
+        default=None, description="What the run is for.", examples=["Try a shorter CLAUDE.md"]
+    )
+    tasks: Annotated[list[TaskRef], BeforeValidator(lambda v: [] if v is None else v)] = Field(
+        default_factory=list,
+        description="The run's evaluations. One may be in several runs.",
+        examples=[[{"task_id": "basket-2026-01-15T09-30-00-000"}]],
+    )

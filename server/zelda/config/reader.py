@@ -1,0 +1,199 @@
+"""Read YAML 1.2 with merge keys into a `Document`. Whatever the text, this never raises."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from zelda.config.document import Document, Entry, Node
+from zelda.config.finding import Finding, Span
+from zelda.config.masking import Mask
+from zelda.config.scalars import COLLECTION_TAGS, Scalar, plain_value, tagged_value
+from zelda.config.syntax import QUOTE_IT, syntax_finding
+from zelda.errors import Code
+
+MAX_BYTES = 5 * 2**20
+MAX_LEVELS = 64
+MAX_NODES = 100_000
+TOO_MANY_BYTES = "the file is larger than 5 MiB"
+
+
+def read_document(text: str, code: Code = Code.CONFIG_PARSE_FAILED) -> Document:
+    """`code` is the one that faults in the syntax get."""
+    if len(text) > MAX_BYTES or len(text.encode(errors="replace")) > MAX_BYTES:
+        return unreadable(text, too_large(TOO_MANY_BYTES))
+    try:
+        return _Reader(text, code).read()
+    except _PastLimit as limit:
+        return unreadable(text, limit.args[0])
+
+
+def unreadable(text: str, finding: Finding) -> Document:
+    return Document(text, Node({}, 0, 0, entries={}), (finding,), stopped_at=0)
+
+
+def too_large(message: str, at: int = 0) -> Finding:
+    remedy = "Make the file smaller, and keep large material in files of its own."
+    return Finding(Code.CONFIG_TOO_LARGE, message, remedy, Span(at, at))
+
+
+class _PastLimit(Exception):
+    pass
+
+
+@dataclass(slots=True)
+class _Open:
+    """A collection whose end is still to come. A mapping's keys and values alternate."""
+
+    node: Node
+    anchor: str | None
+    children: list[Node] = field(default_factory=list)
+
+
+class _Reader:
+    def __init__(self, text: str, code: Code) -> None:
+        self.text = text
+        self.code = code
+        self.shift = int(text.startswith("\ufeff"))
+        self.mask = Mask(text[self.shift :])
+        self.findings: list[Finding] = []
+        self.anchors: dict[str, Node] = {}
+        self.roots: list[Node] = []
+        self.open: list[_Open] = []
+        self.count = 0
+
+    def read(self) -> Document:
+        stopped_at = None
+        try:
+            self._parse()
+        except yaml.MarkedYAMLError as error:
+            self.findings.append(syntax_finding(error, self.text, self.shift, self.code))
+            stopped_at = self.findings[-1].span.start
+        except (yaml.YAMLError, UnicodeError) as error:
+            # A tag's %-escapes are decoded after libyaml has passed them.
+            self._report(f"invalid YAML: {error}", "Correct the YAML.", Span(0, 0))
+            stopped_at = 0
+        while self.open:
+            self._close()
+        written = [root for root in self.roots if root.value is not None]
+        for extra in written[1:2]:
+            at = Span(extra.start, extra.start)
+            self._report("the file holds a second document", "Remove the '---' above.", at)
+        root = written[0] if written else Node({}, self.shift, self.shift, entries={})
+        return Document(self.text, root, tuple(self.findings), stopped_at)
+
+    def _parse(self) -> None:
+        # A block at the very end gets its last line break, whether or not the editor saved one.
+        source = self.mask.text if self.mask.text.endswith("\n") else self.mask.text + "\n"
+        parser: Any = yaml.CBaseLoader(source)
+        for event in iter(parser.get_event, None):
+            kind = type(event)
+            if kind is yaml.ScalarEvent:
+                self._scalar(event)
+            elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+                self._begin(event, is_mapping=kind is yaml.MappingStartEvent)
+            elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+                self._close(self._span(event).end)
+            elif kind is yaml.AliasEvent:
+                self._alias(event)
+
+    def _scalar(self, event: Any) -> None:
+        start, end = self._span(event)
+        text, style = event.value, event.style
+        if self.mask.originals:
+            text = self.mask.restore(text, style)
+        value: Scalar = text
+        if event.tag is None:
+            value = text if style else plain_value(text)
+        else:
+            try:
+                value = tagged_value(text, event.tag)
+            except ValueError:
+                self._report_tag(start, end)
+        self._count(1, 0, start)
+        self._add(Node(value, start, end, style), event.anchor)
+
+    def _begin(self, event: Any, *, is_mapping: bool) -> None:
+        start, end = self._span(event)
+        if event.tag not in COLLECTION_TAGS:
+            self._report_tag(start, end)
+        self._count(1, 1, start)
+        style = ("{" if is_mapping else "[") if event.flow_style else ""
+        self.open.append(_Open(Node({} if is_mapping else [], start, end, style), event.anchor))
+
+    def _alias(self, event: Any) -> None:
+        span = self._span(event)
+        node = self.anchors.get(event.anchor)
+        if node is None:
+            message = f"*{event.anchor} refers to no anchor above it"
+            self._report(message, f"Define &{event.anchor} first. {QUOTE_IT}", span)
+            node = Node(f"*{event.anchor}", *span)
+        self._count(node.size, node.height, span.start)
+        self._add(node, None)
+
+    def _close(self, end: int = 0) -> None:
+        closing = self.open.pop()
+        node, children = closing.node, closing.children
+        # A block's end event lies at the next token, past any comments.
+        node.end = max(node.end, end if node.style else 0, *(child.end for child in children[-2:]))
+        node.size += sum(child.size for child in children)
+        node.height = 1 + max((child.height for child in children), default=0)
+        if isinstance(node.value, dict):
+            node.entries = self._entries(children)
+            node.value = {name: entry.value.value for name, entry in node.entries.items()}
+        else:
+            node.items = children
+            node.value = [child.value for child in children]
+        self._add(node, closing.anchor)
+
+    def _entries(self, children: list[Node]) -> dict[str, Entry]:
+        own: dict[str, Entry] = {}
+        merged: dict[str, Entry] = {}
+        for key, value in zip(children[::2], children[1::2], strict=False):
+            name = key.value if isinstance(key.value, str) else self._spelling(key)
+            if name == "<<" and not key.style:
+                merged = self._merged(key, value) | merged
+            elif name in own:
+                self._report(f"{name} is set twice", "Keep one of the two.", key.span)
+            else:
+                own[name] = Entry(key, value)
+        return merged | own
+
+    def _merged(self, key: Node, value: Node) -> dict[str, Entry]:
+        merged: dict[str, Entry] = {}
+        for source in reversed([value] if value.items is None else value.items):
+            if source.entries is None:
+                self._report("<< can merge only mappings", "Give it a mapping's alias.", key.span)
+                break
+            merged |= source.entries
+        return merged
+
+    def _add(self, node: Node, anchor: str | None) -> None:
+        if anchor:
+            self.anchors[anchor] = node
+        (self.open[-1].children if self.open else self.roots).append(node)
+
+    def _count(self, nodes: int, levels: int, at: int) -> None:
+        self.count += nodes
+        if self.count > MAX_NODES:
+            message = f"the file has more than {MAX_NODES:,} nodes, with aliases expanded"
+            raise _PastLimit(too_large(message, at))
+        if levels and len(self.open) + levels > MAX_LEVELS:
+            raise _PastLimit(too_large(f"the file is nested deeper than {MAX_LEVELS} levels", at))
+
+    def _spelling(self, node: Node) -> str:
+        return self.text[node.start : node.end].encode(errors="replace").decode()
+
+    def _span(self, event: Any) -> Span:
+        size = len(self.text)
+        start, end = event.start_mark.index + self.shift, event.end_mark.index + self.shift
+        return Span(start, end) if end <= size else Span(min(start, size), size)
+
+    def _report_tag(self, start: int, end: int) -> None:
+        start = max(start, self.text.find("!", start, end))
+        tag = self.text[start:end].split(maxsplit=1)[0]
+        message = f"YAML reads {tag} as a tag, which Zelda cannot apply here"
+        self._report(message, QUOTE_IT, Span(start, start + len(tag)))
+
+    def _report(self, message: str, remedy: str, span: Span) -> None:
+        self.findings.append(Finding(self.code, message, remedy, span))
