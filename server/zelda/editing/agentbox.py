@@ -1,9 +1,14 @@
 """Is `agentboxPath` usable? Judged by stat alone: opening a file must never start a program."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from zelda.config.discovery import is_file, is_folder
+from zelda.config.document import Document
+from zelda.config.finding import Finding, Severity
+from zelda.config.kinds import RUN
+from zelda.editing.sources import Source
 from zelda.errors import Code, ZeldaError
 
 
@@ -25,3 +30,18 @@ def agentbox_problem(configured: str, path: Path) -> ZeldaError | None:
     return ZeldaError(
         Code.AGENTBOX_PATH_INVALID, f"Configured agentboxPath {fault}: {configured}", remedy
     )
+
+
+def unusable_agentbox(source: Source, document: Document) -> Iterator[Finding]:
+    path = ("execution", "agentboxPath")
+    node = document.get(*path)
+    if source.kind is RUN or node is None or not isinstance(node.value, str) or not node.value:
+        return
+    if problem := agentbox_problem(node.value, source.project.path(node.value)):
+        written = document.get("execution", "backend")
+        backend = written.value if written else source.project.config.execution.backend
+        # The local backend never starts agentbox, so the run would succeed.
+        severity: Severity = "warning" if backend == "local" else "error"
+        yield Finding(
+            problem.code, problem.message, problem.user_message, node.span, path, severity
+        )
