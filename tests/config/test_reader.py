@@ -45,6 +45,8 @@ def test_own_keys_win_over_merged_ones_and_earlier_over_later():
         ("<<: 3", "only mappings"),
         ("a: 1\n---\nb: 2", "second document"),
         (r'a: "\d"', "invalid escape"),
+        ("a:\xa0b\nc: d", "U+00A0 looks like a space"),
+        ("```yaml\na: b\n```", "code fence"),
         ("a: [b", "expected ',' or ']'"),
     ],
 )

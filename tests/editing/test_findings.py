@@ -113,3 +113,8 @@ def test_other_yaml_files_are_not_ours(screen, file):
 def test_a_faulty_project_file_still_names_its_suites(screen):
     screen.open("testDir: evals\njudgeModel: 4\nsetupPaths: [1, 2]", PROJECT_FILE)
     assert identify(screen.root / "evals/test-a.yml").kind.name == "suite"
+
+
+def test_a_flood_of_warnings_is_cut_short_and_hides_no_error(screen):
+    text = "".join(f"key{number}: 1\n" for number in range(1000)) + "judgeModel: 4"
+    assert [found.severity for found in screen.findings(text)] == ["warning"] * 200 + ["error"]

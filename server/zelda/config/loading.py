@@ -69,5 +69,5 @@ def _refusal(path: Path, document: Document, errors: Sequence[Finding]) -> Zelda
 
         told.append(f"{path}:{line + 1}:{column + 1}: {error.message}. {error.remedy}")
     if len(errors) > _ERRORS_SHOWN:
-        told.append(f"There are {len(errors) - _ERRORS_SHOWN:,} more errors.")
+        told.append("More errors follow these.")
     return ZeldaError(first.code, first.message, "\n".join(told))

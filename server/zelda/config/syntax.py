@@ -1,5 +1,7 @@
 """libyaml's errors in plain words, each with a remedy."""
 
+import re
+
 from yaml import MarkedYAMLError
 
 from zelda.config.finding import Finding, Span
@@ -30,6 +32,8 @@ _EXPLANATIONS = (
 )
 # For these, libyaml notices the fault long after the place that has to change.
 _BLAME_THE_START = ("could not find expected ':'", "end of stream", "document indicator", "',' or")
+# Text copied from a web page, where a space should indent a key or follow its colon.
+_ODD_SPACE = re.compile(r"^ *(?:\w+:|-)?([\xa0\u202f\u3000])", re.MULTILINE)
 
 
 def syntax_finding(error: MarkedYAMLError, text: str, shift: int, code: Code) -> Finding:
@@ -41,9 +45,18 @@ def syntax_finding(error: MarkedYAMLError, text: str, shift: int, code: Code) ->
     if text.startswith("\t", start):
         tab = Span(start, start + 1)
         return Finding(code, "YAML does not allow a tab here", "Indent with spaces.", tab)
+    if text.startswith("```", start):
+        fence = Span(start, start + 3)
+        return Finding(code, "a Markdown code fence is not YAML", "Remove the ``` lines.", fence)
+    line = line_around(text, start)
+    # The fault shows on the odd space's own line or the next.
+    line_above = line_around(text, max(0, line.start - 2))
+    if odd := _ODD_SPACE.search(text, line_above.start, line.end):
+        message = f"U+{ord(odd[1]):04X} looks like a space, but YAML reads it as a letter"
+        return Finding(code, message, "Type an ordinary space.", Span(*odd.span(1)))
     message, remedy = next(
         ((message, remedy) for words, message, remedy in _EXPLANATIONS if words in said),
         (f"invalid YAML: {error.problem}", "Correct the YAML at this place."),
     )
-    word = text[start : line_around(text, start).end].partition(" ")[0]
+    word = text[start : line.end].partition(" ")[0]
     return Finding(code, message, remedy, Span(start, start + len(word)))

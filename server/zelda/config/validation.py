@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 import jsonschema_rs
 
@@ -14,6 +15,9 @@ from zelda.config.nearest import nearest
 from zelda.config.schema import Schema, keys_of, schema_at, schema_of
 from zelda.config.wording import advice, correction, example, requirement
 from zelda.errors import Code
+
+# Of each severity. Nobody reads more, and wording each of 100,000 would stall the editor.
+MOST_FINDINGS = 200
 
 
 def validate(document: Document, model: type[Section], code: Code) -> list[Finding]:
@@ -28,7 +32,7 @@ def validate(document: Document, model: type[Section], code: Code) -> list[Findi
     if document.stopped_at is not None:
         broken_line = line_around(document.text, document.stopped_at)
         findings = [finding for finding in findings if finding.span.end < broken_line.start]
-    return sorted([*document.findings, *findings], key=lambda finding: finding.span)
+    return sorted([*document.findings[:MOST_FINDINGS], *findings], key=lambda found: found.span)
 
 
 def span_of(document: Document, path: KeyPath) -> Span:
@@ -50,12 +54,21 @@ def _validator(model: type[Section]) -> jsonschema_rs.Draft7Validator:
 
 
 def _against_schema(document: Document, model: type[Section], code: Code) -> Iterator[Finding]:
-    for error in _validator(model).iter_errors(document.root.value):
+    root = schema_of(model)
+    errors = list(_validator(model).iter_errors(document.root.value))
+    mappings = (tuple(e.instance_path) for e in errors if e.kind.name == "additionalProperties")
+    unknown = (
+        finding
+        for path in mappings
+        for finding in _unknown_keys(document.locate(path)[1], path, schema_at(root, path))
+    )
+    yield from islice(unknown, MOST_FINDINGS)
+    for error in islice(
+        (e for e in errors if e.kind.name != "additionalProperties"), MOST_FINDINGS
+    ):
         path = tuple(error.instance_path)
-        schema = schema_at(schema_of(model), path)
-        if error.kind.name == "additionalProperties":
-            yield from _unknown_keys(document.locate(path)[1], path, schema)
-        elif error.kind.name != "required":
+        schema = schema_at(root, path)
+        if error.kind.name != "required":
             yield _wrong_value(document, path, schema, error.kind.name, code)
         elif document.stopped_at is None:
             yield _missing_key(document, path, schema, error.kind.as_dict()["property"], code)
