@@ -14,6 +14,7 @@ class Code(StrEnum):
     CONFIG_PARSE_FAILED = auto()
     CONFIG_TOO_LARGE = auto()
     CONFIG_VALIDATION_FAILED = auto()
+    NO_SUITES = auto()
     SUITE_NOT_FOUND = auto()
     SUITE_PARSE_FAILED = auto()
     SUITE_VALIDATION_FAILED = auto()
@@ -47,6 +48,7 @@ class Code(StrEnum):
     RESULT_DAMAGED = auto()
 
     DECLINED = auto()
+    WORKSPACE_UNTRUSTED = auto()
     INVALID_ARGUMENT = auto()
     FILE_ACCESS_FAILED = auto()
     INTERNAL_ERROR = auto()

@@ -1,0 +1,31 @@
+"""Warnings and questions on the terminal."""
+
+import signal
+import sys
+
+from zelda.cli.output import console
+from zelda.report.terminal import plain
+
+
+class TerminalDialogue:
+    def __init__(self, *, yes: bool) -> None:
+        self.console = console(stderr=True)
+        self._asks = not yes and sys.stdin.isatty() and sys.stderr.isatty()
+
+    def inform(self, text: str) -> None:
+        self.console.print(plain(text, "dim"), soft_wrap=True)
+
+    def warn(self, text: str) -> None:
+        self.console.print(plain(text, "yellow"), soft_wrap=True)
+
+    async def confirm(self, question: str) -> bool | None:
+        self.console.print(plain(question), soft_wrap=not self._asks)
+        if not self._asks:
+            return None
+        # asyncio's own handler would let the first Ctrl-C pass while we wait for a line.
+        handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            self.console.print(plain("Go on? [y/N] ", "bold"), end="")
+            return sys.stdin.readline().strip().lower() in ("y", "yes")
+        finally:
+            signal.signal(signal.SIGINT, handler)

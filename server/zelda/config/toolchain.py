@@ -1,0 +1,81 @@
+"""How a project installs and tests itself, judged by the files in its folder."""
+
+import contextlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    lock_file: str | None
+    setup_command: str | None
+    test_command: str | None
+
+
+_PIP = "python3 -m venv .venv && .venv/bin/pip install -q"
+_NODE_LOCKS = {
+    "pnpm-lock.yaml": ("pnpm install --frozen-lockfile", "pnpm test"),
+    "yarn.lock": ("yarn install --frozen-lockfile", "yarn test"),
+    "bun.lock": ("bun install --frozen-lockfile", "bun run test"),
+    "bun.lockb": ("bun install --frozen-lockfile", "bun run test"),
+    "package-lock.json": ("npm ci", "npm test"),
+    "npm-shrinkwrap.json": ("npm ci", "npm test"),
+}
+_PYTHON_LOCKS = {
+    "uv.lock": ("uv sync --frozen", "uv run"),
+    "poetry.lock": ("poetry install", "poetry run"),
+    "pdm.lock": ("pdm install", "pdm run"),
+    "Pipfile.lock": ("pipenv sync --dev", "pipenv run"),
+}
+_PYTHON_FILES = ("pyproject.toml", "setup.py", "requirements.txt", "Pipfile")
+
+
+def detect_toolchain(root: Path) -> Toolchain:
+    if (root / "package.json").is_file():
+        return _node(root)
+    if any((root / name).is_file() for name in _PYTHON_FILES):
+        return _python(root)
+    if (root / "go.mod").is_file():
+        return Toolchain(None, None, "go test ./...")
+    if (root / "Cargo.toml").is_file():
+        return Toolchain(None, None, "cargo test")
+    if "\ntest:" in f"\n{_text(root / 'Makefile')}":
+        return Toolchain(None, None, "make test")
+    return Toolchain(None, None, None)
+
+
+def _node(root: Path) -> Toolchain:
+    lock = _nearest_lock(root, _NODE_LOCKS)
+    setup, test = _NODE_LOCKS[lock] if lock else ("npm install", "npm test")
+    script = ""
+    with contextlib.suppress(ValueError, KeyError, TypeError):
+        script = str(json.loads(_text(root / "package.json"))["scripts"]["test"])
+    # `npm init` writes a test script that only fails.
+    return Toolchain(lock, setup, test if script and "no test specified" not in script else None)
+
+
+def _python(root: Path) -> Toolchain:
+    has_tests = any((root / name).is_dir() for name in ("tests", "test")) or any(
+        root.glob("test_*.py")
+    )
+    if lock := _nearest_lock(root, _PYTHON_LOCKS):
+        setup, run = _PYTHON_LOCKS[lock]
+        return Toolchain(lock, setup, f"{run} pytest" if has_tests else None)
+    wanted = [f"-r {file.name}" for file in sorted(root.glob("requirements*.txt"))]
+    project = _text(root / "pyproject.toml")
+    if "[project]" in project or "[build-system]" in project or (root / "setup.py").is_file():
+        wanted.append("-e .")
+    setup = " ".join([_PIP, *wanted, "pytest"])
+    return Toolchain(None, setup, ".venv/bin/python -m pytest" if has_tests else None)
+
+
+def _nearest_lock(root: Path, names: dict[str, tuple[str, str]]) -> str | None:
+    """A package of a monorepo has its lock file further up, within the repository."""
+    folders = [root, *root.parents]
+    top = next((depth for depth, folder in enumerate(folders) if (folder / ".git").exists()), 0)
+    return next((n for folder in folders[: top + 1] for n in names if (folder / n).is_file()), None)
+
+
+def _text(file: Path) -> str:
+    return file.read_text("utf-8-sig", errors="replace") if file.is_file() else ""

@@ -1,0 +1,260 @@
+"""The git adapter: a user's checkout, which is only read, and object stores of Zelda's own."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from zelda.errors import Code, ZeldaError
+from zelda.process import Command, Completed, Executor
+
+SYMLINK = "120000"
+_BOOKKEEPING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_ANONYMOUS = {
+    f"GIT_{role}_{key}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for key, value in [
+        ("NAME", "Zelda"),
+        ("EMAIL", "zelda@localhost"),
+        ("DATE", "@946684800 +0000"),
+    ]
+}
+
+
+def without_repository(env: Mapping[str, str]) -> dict[str, str]:
+    """Drop what a git hook exports: it would point every git command at the user's repository."""
+    return {name: value for name, value in env.items() if name not in _BOOKKEEPING}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file in a tree."""
+
+    mode: str
+    blob: str
+
+
+@dataclass(frozen=True)
+class Head:
+    commit: str | None
+    branch: str | None
+    dirty: bool
+
+
+async def git_version(execute: Executor) -> str:
+    command = Command(["git", "--version"])
+    return _checked(await execute(command), "--version").decode().split()[2]
+
+
+@dataclass(frozen=True)
+class Checkout:
+    """A user's repository, seen with the user's own git configuration."""
+
+    root: Path
+    execute: Executor
+
+    @classmethod
+    async def around(cls, folder: Path, execute: Executor) -> "Checkout | None":
+        """The repository that a folder belongs to. One that ignores the folder doesn't count."""
+        here = cls(folder, execute)
+        found = await here._try("rev-parse", "--show-toplevel")
+        if "not a git repository" in found.stderr:
+            return None
+        root = Path(os.fsdecode(_checked(found, "rev-parse").removesuffix(b"\n")))
+        if root != folder and (await here._try("check-ignore", "-q", ".")).ok:
+            return None
+        return cls(root, execute)
+
+    async def files(self) -> list[str]:
+        """Tracked and untracked paths, less the ignored. A nested repository is one path."""
+        return _paths(await self._run("ls-files", "-z", "-c", "-o", "--exclude-standard"))
+
+    async def ignored(self) -> list[str]:
+        """Ignored paths; a folder that is ignored as a whole ends in a slash."""
+        return _paths(await self._run(*_LIST_IGNORED))
+
+    async def head(self, disregard: Iterable[str] = ()) -> Head:
+        excluded = [f":(exclude,literal){path}" for path in disregard]
+        status = await self._run("status", "--porcelain=v2", "--branch", "-z", "--", ".", *excluded)
+        lines = _paths(status)
+        facts = dict(line[2:].split(" ", 1) for line in lines if line.startswith("# branch."))
+        commit, branch = facts["branch.oid"], facts["branch.head"]
+        return Head(
+            None if commit == "(initial)" else commit,
+            None if branch == "(detached)" else branch,
+            dirty=any(not line.startswith("# ") for line in lines),
+        )
+
+    async def _run(self, *arguments: str) -> bytes:
+        return _checked(await self._try(*arguments), arguments[0])
+
+    async def _try(self, *arguments: str) -> Completed:
+        # Without optional locks, `status` leaves the user's index as it is.
+        env = without_repository(os.environ) | {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+        return await self.execute(Command(["git", *arguments], cwd=self.root, env=env))
+
+
+_LIST_IGNORED = ("ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
+
+
+@dataclass(frozen=True)
+class Store:
+    """A git directory of Zelda's. No configuration, hook or filter of anyone else's applies."""
+
+    folder: Path
+    execute: Executor
+    work_tree: Path | None = None
+    index: Path | None = None
+
+    def create(self, *, config: str = "", borrow: Path | None = None) -> None:
+        """Lay out an empty repository that keeps files byte for byte, or leave one as it is."""
+        for part in ("objects/info", "objects/pack", "refs/heads", "info"):
+            (self.folder / part).mkdir(parents=True, exist_ok=True)
+        files = {
+            "info/attributes": "* -text -filter -ident -working-tree-encoding !diff\n",
+            "config": "[core]\nrepositoryformatversion = 0\nlongpaths = true\n"
+            f"filemode = {os.name != 'nt'}\n{config}",
+            "HEAD": "ref: refs/heads/main\n",
+        }
+        if borrow:
+            files["objects/info/alternates"] = f"{(borrow / 'objects').as_posix()}\n"
+        for name, text in files.items():
+            if not (self.folder / name).exists():
+                # Written aside first, because two runs may create the store at once.
+                draft = self.folder / f"{name}.{os.getpid()}"
+                draft.write_bytes(os.fsencode(text))
+                draft.replace(self.folder / name)
+
+    def over(self, work_tree: Path, index: Path | None = None) -> "Store":
+        return replace(self, work_tree=work_tree, index=index or self.index)
+
+    async def untracked(self) -> list[str]:
+        """Paths that are neither in the index nor ignored. A nested repository ends in a slash."""
+        return _paths(await self._run("ls-files", "-z", "-o", "--exclude-standard"))
+
+    async def ignored(self) -> list[str]:
+        return _paths(await self._run(*_LIST_IGNORED))
+
+    async def indexed(self) -> list[str]:
+        return _paths(await self._run("ls-files", "-z"))
+
+    async def add(self, paths: Iterable[str]) -> None:
+        """Put the working tree's files in the index. Unchanged ones are not read again."""
+        # A threshold of nothing streams new files into one pack, not a loose object each.
+        await self._run(
+            *("-c", "core.bigFileThreshold=0", "-c", "pack.compression=1"),
+            *("update-index", "--add", "--remove", "--replace", "-z", "--stdin"),
+            stdin=_joined(paths),
+        )
+
+    async def add_changes(self) -> None:
+        """Bring the files that are in the index up to date, deletions included."""
+        await self._run("add", "--update")
+
+    async def put(self, entries: Mapping[str, Entry | None]) -> None:
+        """Set entries of the index directly; None removes one."""
+        gone = Entry("0", "0" * 40)
+        lines = (
+            f"{(entry or gone).mode} {(entry or gone).blob}\t{path}"
+            for path, entry in entries.items()
+        )
+        await self._run("update-index", "--replace", "-z", "--index-info", stdin=_joined(lines))
+
+    async def write_blob(self, content: bytes) -> str:
+        return _line(await self._run("hash-object", "-w", "--stdin", stdin=content))
+
+    async def write_tree(self) -> str:
+        return _line(await self._run("write-tree"))
+
+    async def read_tree(self, tree: str) -> None:
+        await self._run("read-tree", tree)
+
+    async def check_out(self, tree: str) -> None:
+        await self._run("-c", "checkout.workers=0", "read-tree", "--reset", "-u", tree)
+
+    def keep(self, tree: str) -> None:
+        """Give a tree a name, so that a `git gc` by hand spares it."""
+        (self.folder / "refs" / f"tree-{tree}").write_text(f"{tree}\n")
+
+    async def entries(self, tree: str) -> dict[str, Entry]:
+        found = {}
+        for line in _paths(await self._run("ls-tree", "-r", "-z", tree)):
+            facts, path = line.split("\t", 1)
+            mode, _, blob = facts.split()
+            found[path] = Entry(mode, blob)
+        return found
+
+    async def read_blobs(self, blobs: Sequence[str]) -> list[bytes]:
+        names = "".join(f"{blob}\n" for blob in blobs).encode()
+        stream = await self._run("cat-file", "--batch", stdin=names)
+        contents, position = [], 0
+        for _ in blobs:
+            start = stream.index(b"\n", position) + 1
+            end = start + int(stream[position:start].split()[2])
+            contents.append(stream[start:end])
+            position = end + 1
+        return contents
+
+    async def commit(self, tree: str, message: str) -> str:
+        return _line(await self._run("commit-tree", "-m", message, tree))
+
+    async def pack(self, commit: str, into: "Store") -> None:
+        """Copy a commit, and only the objects that it needs, to another store."""
+        # Straight to its place git would rename the pack, which fails across file systems.
+        with (into.folder / "objects/pack/pack-seed.pack").open("wb") as pack:
+            command = self._command("pack-objects", "-q", "--revs", "--window=0", "--stdout")
+            command = replace(command, stdin=f"{commit}\n".encode(), on_output=pack.write)
+            _checked(await self.execute(command), "pack-objects")
+        await into._run("index-pack", pack.name)
+
+    async def diff(self, old: str, new: str) -> bytes:
+        return await self._run(
+            *("-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--binary", old, new)
+        )
+
+    async def _run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        done = await self.execute(replace(self._command(*arguments), stdin=stdin))
+        name = next(word for word in arguments if word != "-c" and "=" not in word)
+        return _checked(done, name)
+
+    def _command(self, *arguments: str) -> Command:
+        env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        env |= _ANONYMOUS | {
+            "GIT_DIR": str(self.folder),
+            "GIT_WORK_TREE": str(self.work_tree or self.folder),
+            "GIT_INDEX_FILE": str(self.index or self.folder / "index"),
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "LC_ALL": "C",
+        }
+        argv = ["git", "-c", f"core.excludesFile={os.devnull}", *arguments]
+        return Command(argv, cwd=self.work_tree or self.folder, env=env)
+
+
+def _checked(done: Completed, name: str) -> bytes:
+    if done.ok:
+        return done.stdout
+    if not done.started and "'git'" in done.stderr:
+        raise ZeldaError(
+            Code.GIT_NOT_FOUND,
+            "git was not found on PATH",
+            "Install git (https://git-scm.com/downloads). Zelda takes its snapshots with it, "
+            "even of a project that is not a repository.",
+        )
+    raise ZeldaError(
+        Code.GIT_FAILED,
+        f"git {name} failed: {done.stderr.strip()}",
+        "Fix what git reports, check the free disk space, and try again.",
+    )
+
+
+def _paths(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def _joined(paths: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{path}\0" for path in paths))
+
+
+def _line(output: bytes) -> str:
+    return output.decode().strip()

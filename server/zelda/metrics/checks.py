@@ -1,0 +1,49 @@
+"""Run one of a suite's commands in the sandbox, in bounded memory whatever it prints."""
+
+from dataclasses import dataclass
+
+from zelda.sandbox.protocol import Sandbox
+
+_HEAD = 8_000
+_TAIL = 24_000
+
+
+@dataclass(frozen=True)
+class Check:
+    command: str
+    exit_code: int | None
+    timed_out: bool
+    output: str
+    """Its start and its end, with a note of how much lay between."""
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0
+
+    @property
+    def ending(self) -> str:
+        if self.exit_code is None:
+            return "timed out" if self.timed_out else "could not start"
+        return f"exited with {self.exit_code}"
+
+
+class _Excerpt:
+    def __init__(self) -> None:
+        self._kept = bytearray()
+        self._dropped = 0
+
+    def add(self, chunk: bytes) -> None:
+        self._kept += chunk
+        if (excess := len(self._kept) - _HEAD - _TAIL) > 0:
+            del self._kept[_HEAD : _HEAD + excess]
+            self._dropped += excess
+
+    def text(self) -> str:
+        gap = f"\n[{self._dropped:,} bytes left out]\n".encode() if self._dropped else b""
+        return (self._kept[:_HEAD] + gap + self._kept[_HEAD:]).decode(errors="replace")
+
+
+async def run_check(sandbox: Sandbox, command: str, seconds: float) -> Check:
+    excerpt = _Excerpt()
+    done = await sandbox.execute(command, timeout=seconds, on_output=excerpt.add)
+    return Check(command, done.exit_code, done.timed_out, excerpt.text() + done.stderr)

@@ -1,0 +1,7 @@
+execution:
+  backend: local
+  taskSize: small
+
+metrics:
+  functionalCorrectness: true
+  requirementFulfillment: true

@@ -1,0 +1,81 @@
+"""What a run would find on this machine, and what stands in its way."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from zelda.agent.credentials import find_credentials, read_dotenv
+from zelda.config.models import Backend, Execution, ProjectConfig
+from zelda.config.project import Project, load_project, load_suites, select_suites
+from zelda.errors import Code, ZeldaError
+from zelda.git import git_version
+from zelda.process import Executor
+from zelda.report.diagnosis import Diagnosis
+from zelda.sandbox.detection import Runtime, detect_orbstack, detect_runtime, inside_container
+from zelda.sandbox.placement import choose_backend, find_agentbox
+
+
+@dataclass
+class _Problems:
+    found: dict[str, ZeldaError] = field(default_factory=dict)
+
+    @contextlib.contextmanager
+    def noting(self) -> Iterator[None]:
+        try:
+            yield
+        except ZeldaError as error:
+            self.found.setdefault(error.message + error.user_message, error)
+
+
+async def diagnose(start: Path, execute: Executor) -> Diagnosis:
+    """Never raises for what it finds: a project that cannot be read is one more problem."""
+    problems = _Problems()
+    runtime, orbstack = await asyncio.gather(detect_runtime(execute), detect_orbstack(execute))
+    project = Project(start / "zelda.config.yaml", ProjectConfig())
+    executions: dict[str, Execution] = {}
+    git = key = agentbox = None
+    with problems.noting():
+        project = load_project(start)
+        for name in select_suites(project):
+            with problems.noting():
+                executions[name] = load_suites(project, [name])[0].execution
+    with problems.noting():
+        git = await git_version(execute)
+    with problems.noting():
+        config, dotenv = project.config, read_dotenv(project.root)
+        credentials = find_credentials(os.environ, dotenv, config.gateway_url, config.judge_model)
+        key = credentials.agent.source
+    with contextlib.suppress(ZeldaError):
+        agentbox = find_agentbox(project.config.execution.agentbox_path, project)
+
+    for execution in executions.values() or [project.config.execution]:
+        with problems.noting():
+            _require_backend(execution, project, runtime)
+    return Diagnosis(
+        runtime=runtime,
+        agentbox=agentbox,
+        orbstack=orbstack,
+        inside_container=inside_container(),
+        git=git,
+        key=key,
+        backend=_backend(project.config.execution, runtime),
+        suites={name: _backend(execution, runtime) for name, execution in executions.items()},
+        problems=list(problems.found.values()),
+    )
+
+
+def _backend(execution: Execution, runtime: Runtime) -> Backend:
+    return execution.backend if runtime.name else "local"
+
+
+def _require_backend(execution: Execution, project: Project, runtime: Runtime) -> None:
+    if choose_backend(execution, project, runtime) != execution.backend:
+        raise ZeldaError(
+            Code.RUNTIME_UNAVAILABLE,
+            runtime.cause or "Neither Docker nor Podman was found",
+            "Suites that ask for a container would run on this machine. Install or start Docker or "
+            "Podman, or set execution.backend to 'local'.",
+        )

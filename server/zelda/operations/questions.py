@@ -1,0 +1,35 @@
+"""What a person must know before a project's first run."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from zelda.agent.credentials import ANTHROPIC, Credentials
+from zelda.operations.dialogue import Question
+from zelda.setup.mcp import McpServer
+
+ON_THE_HOST = Question(
+    "The agent will run on this machine with your permissions, and no container around it.",
+    "fallback",
+    "Start Docker or Podman, or set execution.backend to 'local' if that is what you want.",
+)
+
+
+def outside_world(
+    servers: Sequence[McpServer], credentials: Credentials | None, own_endpoint: str | None
+) -> Iterator[Question]:
+    """`own_endpoint` is the one that the user set; any other comes from the project's files."""
+    if servers:
+        yield Question(
+            "The agent will get the project's MCP servers, which act on the real world in every "
+            f"trial: {', '.join(server.describe() for server in servers)}.",
+            json.dumps({server.name: server.config for server in servers}, sort_keys=True),
+            "To leave a server out, list it under disabledMcpjsonServers in .claude/settings.json.",
+        )
+    known = (ANTHROPIC, (own_endpoint or ANTHROPIC).rstrip("/"))
+    accesses = [credentials.agent, credentials.judge] if credentials else []
+    if others := sorted({a.endpoint for a in accesses if not a.cloud and a.url not in known}):
+        yield Question(
+            f"The project's files send your API key to {' and '.join(others)}.",
+            " ".join(others),
+            "Change gatewayUrl in the project file, or ANTHROPIC_BASE_URL in its .env.",
+        )

@@ -1,0 +1,56 @@
+"""events.jsonl: the worker appends, and any number of terminals and editors read along."""
+
+import contextlib
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+EventType = Literal[
+    "run_started",
+    "evaluation_started",
+    "step",
+    "agent_said",
+    "tool_used",
+    "retry",
+    "evaluation_finished",
+    "run_finished",
+]
+
+
+class Event(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    run_id: str
+    timestamp: str
+    type: EventType | str
+    task_id: str | None = None
+    suite: str | None = None
+    text: str = ""
+    """A line for people; at an ending, the outcome or the status."""
+    cost_usd: float | None = None
+
+
+def append_event(file: Path, event: Event) -> None:
+    with file.open("ab") as log:
+        log.write(event.model_dump_json(exclude_none=True).encode() + b"\n")
+
+
+class EventReader:
+    """Gives each whole line once. One that a kill tore is passed over."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._position = 0
+
+    def read_new(self) -> list[Event]:
+        events = []
+        with contextlib.suppress(FileNotFoundError), self._file.open("rb") as log:
+            log.seek(self._position)
+            for line in log:
+                if not line.endswith(b"\n"):
+                    break
+                self._position += len(line)
+                with contextlib.suppress(ValidationError):
+                    events.append(Event.model_validate_json(line))
+        return events

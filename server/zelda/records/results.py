@@ -1,0 +1,82 @@
+"""The results folder: one folder an evaluation, and one a run."""
+
+import itertools
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from zelda.errors import Code, ZeldaError
+from zelda.records.evaluation import Evaluation
+from zelda.records.files import timestamp, write_atomically
+from zelda.records.run_folder import RunFolder
+from zelda.records.transcript import Transcript
+
+
+@dataclass(frozen=True)
+class Results:
+    folder: Path
+
+    def path(self, id: str) -> Path:
+        """The folder for an id, which can never be one outside the results."""
+        if id in ("", ".", "..") or set(id) & set("/\\:\0"):
+            raise ZeldaError(
+                Code.ID_INVALID,
+                f"'{id}' is not the id of an evaluation or a run",
+                "Give an id such as RUN-20260131-001, a unique start of one, or 'latest'.",
+            )
+        return self.folder / id
+
+    def names(self) -> list[str]:
+        return os.listdir(self.folder) if self.folder.is_dir() else []  # noqa: PTH208
+
+    def is_evaluation(self, id: str) -> bool:
+        return (self.path(id) / "result.json").exists()
+
+    def is_run(self, id: str) -> bool:
+        return self.run(id).file.exists()
+
+    def run(self, id: str) -> RunFolder:
+        return RunFolder(self.path(id))
+
+    def new_run(self) -> RunFolder:
+        stem = f"RUN-{timestamp()[:10].replace('-', '')}-"
+        numbers = [name.removeprefix(stem) for name in self.names() if name.startswith(stem)]
+        last = max((int(number) for number in numbers if number.isdecimal()), default=0)
+        return self.run(
+            next(filter(self._claim, (f"{stem}{n:03}" for n in itertools.count(last + 1))))
+        )
+
+    def new_evaluation_id(self, suite: str) -> str:
+        moment = timestamp().removesuffix("Z").replace(".", ":")
+        stem = f"{suite}-{moment}".replace(":", "-").replace("\\", "-")
+        ids = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
+        return next(filter(self._claim, ids))
+
+    def _claim(self, id: str) -> bool:
+        """Making a folder is atomic, so of two launches that want one id only one gets it."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            self.path(id).mkdir()
+        except FileExistsError:
+            return False
+        return True
+
+    def load(self, id: str) -> Evaluation:
+        return Evaluation.load(self.path(id) / "result.json")
+
+    def save(self, evaluation: Evaluation) -> None:
+        evaluation.save(self.path(evaluation.id) / "result.json")
+
+    def transcript(self, id: str) -> Transcript | None:
+        file = self.path(id) / "transcript.json"
+        return Transcript.load(file) if file.exists() else None
+
+    def save_transcript(self, id: str, transcript: Transcript) -> None:
+        transcript.save(self.path(id) / "transcript.json")
+
+    def patch(self, id: str) -> bytes | None:
+        file = self.path(id) / "changes.patch"
+        return file.read_bytes() if file.exists() else None
+
+    def save_patch(self, id: str, patch: bytes) -> None:
+        write_atomically(self.path(id) / "changes.patch", patch)

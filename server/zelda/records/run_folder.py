@@ -1,0 +1,71 @@
+"""The files of one run."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from zelda.config.loading import load_model
+from zelda.config.models import RunFile
+from zelda.errors import Code
+from zelda.records.files import write_atomically
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def id(self) -> str:
+        return self.path.name
+
+    @property
+    def file(self) -> Path:
+        return self.path / "run.yaml"
+
+    @property
+    def events(self) -> Path:
+        return self.path / "events.jsonl"
+
+    @property
+    def plan(self) -> Path:
+        return self.path / "plan.json"
+
+    @property
+    def summary(self) -> Path:
+        return self.path / "summary.md"
+
+    @property
+    def cancel_request(self) -> Path:
+        return self.path / "cancel"
+
+    @property
+    def worker_lock(self) -> Path:
+        return self.path / "worker.lock"
+
+    @property
+    def worker_pid(self) -> Path:
+        return self.path / "worker.pid"
+
+    @property
+    def worker_log(self) -> Path:
+        return self.path / "worker.log"
+
+    def load(self) -> RunFile:
+        return load_model(self.file, RunFile, Code.RUN_FILE_INVALID)
+
+    def save(self, run: RunFile) -> None:
+        fields = run.model_dump(exclude_none=True, exclude={"tasks"})
+        lines = [f"{key}: {_scalar(value)}" for key, value in fields.items()]
+        lines += ["tasks:", *(f"  - task_id: {_scalar(task.task_id)}" for task in run.tasks)]
+        write_atomically(self.file, "\n".join([*lines, ""]).encode())
+
+    def note_status(self, status: str) -> None:
+        """Update the copy of the status for those who read the file. People's edits stay."""
+        line = f"status: {_scalar(status)}".encode()
+        write_atomically(self.file, re.sub(rb"(?m)^status:[^\r\n]*", line, self.file.read_bytes()))
+
+
+def _scalar(text: str) -> str:
+    """A JSON string means the same in every version of YAML."""
+    return json.dumps(text, ensure_ascii=False)

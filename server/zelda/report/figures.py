@@ -1,0 +1,46 @@
+"""Numbers and states in the same words everywhere."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from zelda.records.evaluation import Evaluation
+from zelda.records.transcript import LIMITS
+from zelda.runs.status import Run
+
+
+def money(usd: float) -> str:
+    return f"${usd:,.3f}" if 0 < usd < 0.1 else f"${usd:,.2f}"
+
+
+def duration(milliseconds: float) -> str:
+    if milliseconds < 59_950:
+        return f"{milliseconds / 1000:.1f} s"
+    minutes, seconds = divmod(round(milliseconds / 1000), 60)
+    return f"{minutes} min {seconds} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def score(value: float | None) -> str:
+    return "–" if value is None else f"{value:g}"
+
+
+def tally(evaluations: Sequence[Evaluation]) -> str:
+    counts = Counter(evaluation.verdict.replace("_", " ") for evaluation in evaluations)
+    return ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common()) or "empty"
+
+
+def headline(run: Run) -> str:
+    """Such as `RUN-20260131-001: basket passed (scripted)`."""
+    result = tally(run.evaluations)
+    if len(run.evaluations) == 1:
+        (only,) = run.evaluations
+        result = f"{only.suite} {'ended in an error' if only.error else only.verdict}"
+    return f"{run.id}: {result}" + " (scripted)" * run.scripted
+
+
+def circumstances(evaluation: Evaluation) -> str:
+    backend: str = evaluation.execution_backend or ""
+    if evaluation.requested_backend not in (None, evaluation.execution_backend):
+        backend += f" (asked for {evaluation.requested_backend})"
+    cost = "scripted" if evaluation.scripted else money(evaluation.cost_usd)
+    limit = LIMITS.get(evaluation.ending or "finished")
+    return ", ".join(filter(None, [limit, duration(evaluation.duration_ms), cost, backend]))

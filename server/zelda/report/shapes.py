@@ -1,0 +1,34 @@
+"""The JSON that programs rely on. Add to it; never rename or remove."""
+
+from zelda.records.evaluation import Evaluation
+from zelda.runs.status import Run
+
+
+def run_json(run: Run) -> dict[str, object]:
+    return {
+        "id": run.id,
+        "status": run.status,
+        "scripted": run.scripted,
+        "costUsd": run.cost_usd,
+        "durationMs": run.duration_ms,
+        "eventCount": run.event_count,
+        "evaluations": [evaluation_json(evaluation) for evaluation in run.evaluations],
+        "comparisons": [],
+    }
+
+
+def evaluation_json(evaluation: Evaluation) -> dict[str, object]:
+    return {
+        "id": evaluation.id,
+        "suite": evaluation.suite,
+        "variant": evaluation.variant,
+        "trial": evaluation.trial,
+        "status": evaluation.status,
+        "outcome": evaluation.outcome,
+        "requestedBackend": evaluation.requested_backend,
+        "executionBackend": evaluation.execution_backend,
+        "scores": {name: metric.score for name, metric in evaluation.metrics.items()},
+        "costUsd": evaluation.cost_usd,
+        "scripted": evaluation.scripted,
+        "error": evaluation.error.as_json() if evaluation.error else None,
+    }

@@ -1,0 +1,68 @@
+"""Building blocks for the terminal. Whatever text they are given is shown as text."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from zelda.report.text import visible
+
+_COLOURS = {
+    "passed": "green",
+    "pass": "green",
+    "completed": "green",
+    "failed": "red",
+    "fail": "red",
+    "error": "magenta",
+    "ungraded": "yellow",
+    "unknown": "yellow",
+    "cancelled": "yellow",
+}
+Cell = str | RenderableType
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(visible(text), style)
+
+
+def state(word: str) -> Text:
+    return plain(word.replace("_", " "), f"bold {_COLOURS.get(word, 'cyan')}")
+
+
+def stack(*parts: RenderableType | None) -> Group:
+    """One under the other, with a blank line between."""
+    spaced = [line for part in parts if part is not None for line in (Text(), part)]
+    return Group(*spaced[1:])
+
+
+def indented(part: RenderableType) -> Padding:
+    return Padding(part, (0, 0, 0, 2), expand=False)
+
+
+def grid(
+    rows: Iterable[Sequence[Cell]], header: Sequence[str] = (), right: Iterable[int] = ()
+) -> Table:
+    """Columns without rules. Long cells fold, so that an id is never cut short."""
+    table = Table(box=None, pad_edge=False, show_header=bool(header), header_style="dim")
+    for title in header:
+        table.add_column(plain(title))
+    for row in rows:
+        table.add_row(*(plain(cell) if isinstance(cell, str) else cell for cell in row))
+    for index, column in enumerate(table.columns):
+        column.overflow = "fold"
+        column.justify = "right" if index in right else "left"
+    return table
+
+
+def facts(rows: Mapping[str, Cell]) -> Table:
+    return grid([plain(name, "dim"), value] for name, value in rows.items())
+
+
+def problem(error: Mapping[str, str], label: str = "error") -> Text:
+    return Text.assemble(
+        (f"{label}[{visible(error['code'])}]: ", "bold red"),
+        plain(error["message"].replace("\n", "\n    ")),
+        plain(f"\n{error['userMessage']}".replace("\n", "\n  ")),
+    )

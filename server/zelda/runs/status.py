@@ -1,0 +1,102 @@
+"""A run as it stands now. Nothing here is stored: it is derived on every reading."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from zelda.config.models import RunFile
+from zelda.errors import Code, ZeldaError
+from zelda.records.evaluation import Evaluation, SuiteSummary
+from zelda.records.results import Results
+from zelda.records.run_folder import RunFolder
+from zelda.runs.control import worker_died, worker_lives
+
+RunStatus = Literal["cancelled", "pending", "running", "error", "completed"]
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: RunFolder
+    file: RunFile
+    status: RunStatus
+    evaluations: list[Evaluation]
+
+    @property
+    def id(self) -> str:
+        return self.folder.id
+
+    @property
+    def cost_usd(self) -> float:
+        return sum(evaluation.cost_usd for evaluation in self.evaluations)
+
+    @property
+    def duration_ms(self) -> int:
+        return sum(evaluation.duration_ms for evaluation in self.evaluations)
+
+    @property
+    def event_count(self) -> int:
+        return sum(evaluation.event_count for evaluation in self.evaluations)
+
+    @property
+    def scripted(self) -> bool:
+        return any(evaluation.scripted for evaluation in self.evaluations)
+
+
+def read_run(results: Results, id: str) -> Run:
+    folder = results.run(id)
+    file = folder.load()
+    lives = functools.cache(worker_lives)
+    ids = dict.fromkeys(task.task_id for task in file.tasks)
+    evaluations = [_member(results, task, lives) for task in ids]
+    statuses = {evaluation.status for evaluation in evaluations}
+    status: RunStatus = "completed"
+    if folder.cancel_request.exists():
+        status = "cancelled"
+    elif statuses == {"pending"}:
+        status = "pending"
+    elif statuses & {"pending", "in_progress"}:
+        status = "running"
+    elif "error" in statuses:
+        status = "error"
+    return Run(folder, file, status, evaluations)
+
+
+def read_evaluation(
+    results: Results, id: str, lives: Callable[[RunFolder], bool] = worker_lives
+) -> Evaluation:
+    """The record, corrected where it still waits for a worker that is gone."""
+    evaluation = results.load(id)
+    if not (evaluation.unfinished and evaluation.run_id):
+        return evaluation
+    run = results.run(evaluation.run_id)
+    had_worker = run.worker_pid.exists()
+    if had_worker and lives(run):
+        return evaluation
+    evaluation = results.load(id)  # The worker may have finished it since the first reading.
+    if evaluation.unfinished and run.cancel_request.exists():
+        return evaluation.with_(status="cancelled")
+    if evaluation.unfinished and (had_worker or not run.path.exists()):
+        return evaluation.failed_with(worker_died(run))
+    return evaluation
+
+
+def _member(results: Results, id: str, lives: Callable[[RunFolder], bool]) -> Evaluation:
+    """One that is missing or damaged stands as an error, and hides none of the others."""
+    try:
+        if not results.is_evaluation(id):
+            raise ZeldaError(
+                Code.ID_NOT_FOUND,
+                f"run.yaml names an evaluation that is not in {results.folder}: {id}",
+                "Correct its task_id, or remove it from the run.",
+            )
+        return read_evaluation(results, id, lives)
+    except ZeldaError as error:
+        return Evaluation(id=id, timestamp="", test_suite=SuiteSummary(name=id)).failed_with(error)
+
+
+def request_cancel(results: Results, id: str) -> None:
+    """A run that has ended stays as it is."""
+    run = read_run(results, id)
+    if run.status in ("pending", "running"):
+        run.folder.cancel_request.touch()

@@ -1,0 +1,53 @@
+"""List a folder's files as git would, but with the content of nested repositories."""
+
+import os
+from pathlib import Path
+
+from zelda.git import Checkout, Store
+
+# Nobody's work, whether or not a .gitignore says so.
+BY_PRODUCTS = (
+    "__pycache__/",
+    ".mypy_cache/",
+    ".pytest_cache/",
+    ".ruff_cache/",
+    ".venv/",
+    "node_modules/",
+    ".DS_Store",
+)
+
+
+async def checkout_files(checkout: Checkout) -> list[str]:
+    """Submodules count as content, each under its own ignore rules."""
+    files = []
+    for path in dict.fromkeys(await checkout.files()):
+        folder = f"{checkout.root}/{path}"
+        if _is_repository(folder):
+            nested = await checkout_files(Checkout(Path(folder), checkout.execute))
+            files += [f"{path.rstrip('/')}/{inner}" for inner in nested]
+        else:
+            files.append(path)
+    return files
+
+
+def _is_repository(folder: str) -> bool:
+    # os.path is several times quicker than pathlib, and this runs for every file.
+
+    return os.path.lexists(f"{folder}/.git") and not os.path.islink(folder)  # noqa: PTH114
+
+
+async def new_files(store: Store, root: Path) -> list[str]:
+    """What the index lacks. A nested `.git` is never consulted: an agent may have written it."""
+    files = []
+    for path in await store.over(root).untracked():
+        if path.endswith("/"):
+            nested = store.over(root / path, index=store.folder / "no-index")
+            files += [path + inner for inner in await new_files(nested, root / path)]
+        else:
+            files.append(path)
+    return files
+
+
+def ignore(store: Store, patterns: list[str]) -> None:
+    lines = "".join(f"{pattern}\n" for pattern in patterns)
+    (store.folder / "info/exclude").write_text(lines, "utf-8", errors="surrogateescape")

@@ -1,0 +1,162 @@
+"""The project's whole repository, as it is on disk now, as a tree in the snapshot store."""
+
+import os
+import posixpath
+import re
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from zelda.config.project import Project
+from zelda.git import SYMLINK, Checkout, Entry, Head, Store
+from zelda.setup.files import Scope, is_personal, is_within
+from zelda.workspace.listing import BY_PRODUCTS, checkout_files, ignore, new_files
+from zelda.workspace.places import cache_folder
+
+_NEVER = re.compile(
+    r"(?:^|/)(?:\.zelda/|\.git/|\.claude/worktrees/|\.env(?:\.(?:[^/]+\.)?local)?$)"
+)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    tree: str
+    root: Path
+    """The repository, or the project where there is none."""
+    scope: Scope
+    head: Head | None
+    warnings: list[str]
+
+
+async def take_snapshot(project: Project, store: Store) -> Snapshot:
+    checkout = await Checkout.around(project.root.resolve(), store.execute)
+    root = (checkout.root if checkout else project.root).resolve()
+    extra = {text: inside(project.path(text), root) for text in project.config.setup_paths or []}
+    scope = Scope(inside(project.root.resolve(), root) or "", tuple(filter(None, extra.values())))
+    ours = [inside(folder.resolve(), root) for folder in (project.results_dir, cache_folder())]
+    private = [folder for folder in ours if folder and folder != scope.folder]
+
+    with tempfile.TemporaryDirectory(dir=store.folder) as scratch:
+        draft = store.over(root, index=Path(scratch, "index"))
+        if checkout:
+            listed, ignored = await checkout_files(checkout), await checkout.ignored()
+        else:
+            ignore(store, list(BY_PRODUCTS))
+            listed, ignored = await new_files(draft, root), await draft.ignored()
+        listed += [path for folder in scope.extra for path in _files_below(root, folder)]
+        wanted = [path for path in dict.fromkeys(listed) if _belongs(path, private)]
+        tree, empty = await _record(draft, wanted, scope)
+
+    store.keep(tree)
+    warnings = [
+        f"setupPaths lists {text}, which is not a file or folder in the repository."
+        for text, path in extra.items()
+        if not path or not os.path.lexists(root / path)
+    ]
+    warnings += [
+        left_out(scope, path)
+        for path in (path.rstrip("/") for path in ignored)
+        if scope.holds(path) and _matters(root, path, scope)
+    ]
+    warnings += [
+        f"The submodule {path} is not checked out. Run `git submodule update --init --recursive`."
+        for path in empty
+    ]
+    head = await checkout.head(disregard=private) if checkout else None
+    return Snapshot(tree, root, scope, head, warnings)
+
+
+def left_out(scope: Scope, path: str) -> str:
+    return (
+        f"git ignores {scope.relative(path)}, so the agent does not get it. "
+        "List it in setupPaths if it belongs to the set-up."
+    )
+
+
+def inside(path: Path, root: Path) -> str | None:
+    """A path relative to the repository, if it lies there. A final link is not followed."""
+    real = Path(os.path.normpath(path.parent.resolve() / path.name))
+    if not real.is_relative_to(root):
+        return None
+    return "" if real == root else real.relative_to(root).as_posix()
+
+
+def _belongs(path: str, private: list[str]) -> bool:
+    return not (
+        _NEVER.search(path)
+        or ("local" in path and is_personal(path))
+        or any(is_within(path, folder) for folder in private)
+    )
+
+
+def _matters(root: Path, ignored: str, scope: Scope) -> bool:
+    """Whether an ignored path holds a set-up file that `setupPaths` does not bring in."""
+    return not any(is_within(ignored, extra) for extra in scope.extra) and any(
+        _belongs(path, []) and not any(is_within(path, extra) for extra in scope.extra)
+        for path in _files_below(root, ignored)
+    )
+
+
+def _files_below(root: Path, path: str) -> Iterator[str]:
+    here = root / path
+    if f"{here.name}/" in BY_PRODUCTS or here.name in BY_PRODUCTS:
+        return
+    if here.is_dir() and not here.is_symlink():
+        for child in here.iterdir():
+            yield from _files_below(root, posixpath.join(path, child.name))
+    else:
+        yield path
+
+
+async def _record(draft: Store, paths: list[str], scope: Scope) -> tuple[str, list[str]]:
+    """Write the tree. Also gives the listed paths that are empty folders: absent submodules."""
+    assert draft.work_tree and draft.index
+    root, last_index = draft.work_tree, draft.folder / "index"
+    kinds = {path: _kind(f"{root}/{path}") for path in paths}
+    links = [path for path, kind in kinds.items() if kind == stat.S_IFLNK]
+    files = {path for path, kind in kinds.items() if kind in (stat.S_IFREG, stat.S_IFLNK)}
+    if behind_links := tuple(f"{link}/" for link in links):
+        files = {path for path in files if not path.startswith(behind_links)}
+
+    if last_index.exists():  # Its file times spare git from reading unchanged files again.
+        shutil.copy2(last_index, draft.index)
+        await draft.put(dict.fromkeys(set(await draft.indexed()) - files))
+    await draft.add(sorted(files))
+    if mended := {k: v for link in links for k, v in (await _mend(draft, link, scope)).items()}:
+        await draft.put(mended)
+    tree = await draft.write_tree()
+    draft.index.replace(last_index)
+    folders = [path for path, kind in kinds.items() if kind == stat.S_IFDIR]
+    return tree, [path for path in folders if not any((root / path).iterdir())]
+
+
+def _kind(path: str) -> int | None:
+    try:
+        return stat.S_IFMT(os.lstat(path).st_mode)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+async def _mend(draft: Store, link: str, scope: Scope) -> dict[str, Entry | None]:
+    """Replace a link that would mean something else in a copy of the repository."""
+    assert draft.work_tree
+    root, here = draft.work_tree, draft.work_tree / link
+    target = Path(os.path.realpath(here))
+    if target.is_relative_to(root):
+        if not here.readlink().is_absolute():
+            return {}
+        # Through an absolute link, the agent would edit the user's own files.
+        relative = Path(os.path.relpath(target, here.parent)).as_posix()
+        return {link: Entry(SYMLINK, await draft.write_blob(os.fsencode(relative)))}
+    if not (scope.holds(link) and target.exists()):
+        return {}
+    content: dict[str, Entry | None] = {link: None}
+    for path in _files_below(target.parent, target.name):
+        file, name = target.parent / path, link + path.removeprefix(target.name)
+        if file.is_file() and _belongs(name, []):
+            mode = "100755" if file.stat().st_mode & stat.S_IXUSR else "100644"
+            content[name] = Entry(mode, await draft.write_blob(file.read_bytes()))
+    return content

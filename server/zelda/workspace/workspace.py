@@ -1,0 +1,87 @@
+"""A throwaway repository for one evaluation, and the diff of what was done in it."""
+
+import asyncio
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from zelda.git import Store
+from zelda.process import Executor
+from zelda.workspace.listing import BY_PRODUCTS, ignore, new_files
+from zelda.workspace.places import remove_tree
+
+_IDENTITY = "[user]\nname = Zelda\nemail = zelda@localhost\n"
+
+
+@dataclass(frozen=True)
+class Seed:
+    """One commit in a store of its own: all that a workspace is made from, and no more."""
+
+    folder: Path
+    commit: str
+    tree: str
+
+
+async def make_seed(store: Store, tree: str, folder: Path) -> Seed:
+    seed = Store(folder, store.execute)
+    seed.create()
+    commit = await store.commit(tree, "Initial commit")
+    await store.pack(commit, seed)
+    return Seed(folder, commit, tree)
+
+
+class Workspace:
+    """Zelda reads the files through its own git directory, the ledger, kept outside them.
+
+    So an agent that commits, resets or removes `.git` changes nothing about its diff.
+    """
+
+    def __init__(self, folder: Path, name: str, project_folder: str, execute: Executor) -> None:
+        self.folder = folder
+        self.root = folder / "work" / (name or "project")
+        self.project_folder = project_folder
+        self._ledger = Store(folder / "ledger", execute, work_tree=self.root)
+        self._baseline = ""
+
+    @property
+    def cwd(self) -> Path:
+        return self.root / self.project_folder
+
+    async def create(self, seed: Seed) -> None:
+        await self.remove()
+        self.cwd.mkdir(parents=True)
+        self._ledger.create(borrow=seed.folder)
+        ignore(self._ledger, list(BY_PRODUCTS))
+        await self._ledger.check_out(seed.tree)
+        self._baseline = seed.tree
+
+        own = Store(self.root / ".git", self._ledger.execute)
+        own.create(config=_IDENTITY)
+        ignore(own, list(BY_PRODUCTS))
+        packs = "objects/pack"
+        await asyncio.to_thread(
+            shutil.copytree, seed.folder / packs, own.folder / packs, dirs_exist_ok=True
+        )
+        shutil.copy2(self._ledger.folder / "index", own.folder / "index")
+        (own.folder / "refs/heads/main").write_text(f"{seed.commit}\n")
+
+    async def mark_baseline(self) -> None:
+        """From here on, changes are the agent's. What is ignored now stays ignored."""
+        ignored = [path for path in await self._ledger.ignored() if "\n" not in path]
+        literal = ["/" + re.sub(r"([*?\[\\ ])", r"\\\1", path) for path in ignored]
+        ignore(self._ledger, [*BY_PRODUCTS, *literal])
+        self._baseline = await self._record()
+
+    async def diff(self) -> bytes:
+        return await self._ledger.diff(self._baseline, await self._record())
+
+    async def _record(self) -> str:
+        self.root.mkdir(parents=True, exist_ok=True)  # The agent may have removed even this.
+        await self._ledger.add_changes()
+        if added := await new_files(self._ledger, self.root):
+            await self._ledger.add(added)
+        return await self._ledger.write_tree()
+
+    async def remove(self) -> None:
+        await asyncio.to_thread(remove_tree, self.folder)
