@@ -53,7 +53,8 @@ async def run_agent(
 
 def _outside(root: str) -> str:
     """A glob for all but the workspace: folders above it, and imports such as `@~/notes.md`."""
-    return "!" + re.sub(r"([\[\]{}()*?!+@|])", r"\\\1", root) + "/**"
+    # Claude Code reads a backslash as a slash, so what would need escaping becomes a wildcard.
+    return "!" + re.sub(r"[^A-Za-z0-9/:._ -]+", "*", root) + "/**"
 
 
 async def _allow(tool: str, *_: object) -> sdk.PermissionResultAllow | sdk.PermissionResultDeny:

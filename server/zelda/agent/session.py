@@ -78,7 +78,8 @@ class Session:
             max_buffer_size=_LARGEST_MESSAGE,
             strict_mcp_config=True,
             stderr=self._stderr.append,
-            extra_args={"no-session-persistence": None},
+            # Without the wait, Claude Code can load its instructions before our hook is in place.
+            extra_args={"no-session-persistence": None, "await-initialize": None},
         )
 
     async def _require_mcp_servers(self, client: sdk.ClaudeSDKClient) -> None:

@@ -4,7 +4,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from zelda import __version__
-from zelda.lsp import completion, diagnostics, fixes, hover
+from zelda.lsp import commands, completion, diagnostics, fixes, hover
 
 
 def create_server() -> LanguageServer:
@@ -14,6 +14,7 @@ def create_server() -> LanguageServer:
     fixes.register(server)
     completion.register(server)
     hover.register(server)
+    commands.register(server)
     return server
 
 

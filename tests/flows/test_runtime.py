@@ -1,0 +1,92 @@
+import os
+import pty
+
+import pytest
+
+from tests.machine import finish, suite, write
+from zelda.sandbox.detection import NO_RUNTIME
+
+pytestmark = pytest.mark.flow
+TWO_SUITES = {"zelda.config.yaml": "", "zelda/test-a.yaml": suite(), "zelda/test-b.yaml": suite()}
+
+
+def on_a_terminal(machine, project, typed, *arguments):
+    ours, theirs = pty.openpty()
+    os.write(ours, typed.encode())
+    running = machine.start(project, *arguments, stdin=theirs, stderr=theirs)
+    os.close(theirs)
+    screen = b""
+    try:
+        while chunk := os.read(ours, 65536):
+            screen += chunk
+    except OSError:  # How Linux says that the other side has closed.
+        pass
+    os.close(ours)
+    return finish(running).code, screen.decode()
+
+
+def test_without_a_runtime_a_run_warns_once_and_goes_on_locally(machine):
+    project = machine.project(TWO_SUITES)
+    machine.serve()
+
+    ran = machine.zelda(project, "run", "--json")
+
+    assert ran.err.count(f"{NO_RUNTIME}\nDocker is installed, but not running.") == 1
+    backends = {(e["requestedBackend"], e["executionBackend"]) for e in ran.json["evaluations"]}
+    assert backends == {("container", "local")}
+
+
+def test_a_terminal_is_asked_once_about_the_fallback(machine):
+    project = machine.project(TWO_SUITES)
+    machine.env["TERM"] = "xterm"
+    model = machine.serve()
+
+    code, screen = on_a_terminal(machine, project, "n\n", "run", "a")
+    assert code == 1 and f"\x1b[33m{NO_RUNTIME}" in screen and not model.requests
+    code, screen = on_a_terminal(machine, project, "y\n", "run", "a")
+    assert code == 0 and "Go on?" in screen
+    code, screen = on_a_terminal(machine, project, "", "run", "a")
+    assert code == 0 and "Go on?" not in screen
+
+
+def test_a_local_run_asks_no_engine(machine):
+    project = machine.project({"zelda/test-a.yaml": suite()})
+    machine.stand_in("docker", f"touch {machine.folder}/asked")
+    machine.serve()
+
+    assert machine.zelda(project, "run").code == 0
+    assert not (machine.folder / "asked").exists()
+
+
+def test_a_runtime_without_agentbox_never_falls_back(machine):
+    project = machine.project(TWO_SUITES)
+    machine.stand_in("podman", "exit 0")
+    machine.serve()
+
+    error = machine.zelda(project, "run", "--json").json["error"]
+    assert error["code"] == "AGENTBOX_NOT_FOUND" and "fletchgqc/agentbox" in error["userMessage"]
+
+    write(project, {"zelda.config.yaml": "execution: {agentboxPath: /no/agentbox}"})
+    error = machine.zelda(project, "run", "--json").json["error"]
+    assert error["code"] == "AGENTBOX_PATH_INVALID"
+    assert error["message"] == "Configured agentboxPath does not exist: /no/agentbox"
+
+
+def test_doctor_gives_the_backend_of_each_suite_and_the_problems(machine):
+    project = machine.project(TWO_SUITES | {"zelda/test-c.yaml": "prompt: x"})
+
+    ran = machine.zelda(project, "doctor", "--json")
+
+    assert (ran.code, ran.json["runtime"], ran.json["backend"]) == (1, None, "local")
+    assert ran.json["suites"] == [{"suite": name, "backend": "local"} for name in "ab"]
+    codes = {problem["code"] for problem in ran.json["problems"]}
+    assert codes == {"SUITE_VALIDATION_FAILED", "API_KEY_MISSING", "RUNTIME_UNAVAILABLE"}
+
+
+def test_doctor_is_content_with_a_local_project_and_a_key(machine):
+    project = machine.project({"zelda/test-a.yaml": suite()})
+    machine.serve()
+
+    ran = machine.zelda(project, "doctor")
+
+    assert ran.code == 0 and "No problems found." in ran.out

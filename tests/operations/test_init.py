@@ -1,0 +1,40 @@
+import pytest
+
+from tests.machine import write
+from zelda.config.project import load_project, load_suites
+from zelda.operations.check import check
+from zelda.operations.init import initialise
+
+NODE = {"package.json": '{"scripts": {"test": "vitest"}}'}
+
+
+@pytest.mark.parametrize(
+    ("files", "setup", "test"),
+    [
+        ({}, None, None),
+        ({**NODE, "pnpm-lock.yaml": ""}, "pnpm install --frozen-lockfile", "pnpm test"),
+        ({"package.json": "{", "package-lock.json": ""}, "npm ci", None),
+        ({"pyproject.toml": "", "uv.lock": "", "tests/a": ""}, "uv sync --frozen", "uv run pytest"),
+        ({"go.mod": ""}, None, "go test ./..."),
+    ],
+)
+def test_init_fills_in_what_it_finds_and_leaves_nothing_to_fix(tmp_path, files, setup, test):
+    initialise(write(tmp_path, files), force=False)
+
+    (example,) = load_suites(load_project(tmp_path))
+    assert (example.setup_command, example.test_command) == (setup, test)
+    assert ("functionalCorrectness" in example.metrics.enabled()) == bool(test)
+    assert check([], tmp_path) == []
+
+
+def test_init_keeps_what_exists_unless_forced(tmp_path):
+    write(tmp_path, {"zelda.yaml": "testDir: evals", ".gitignore": "a\r\nb"})
+
+    for _ in range(2):
+        initialise(tmp_path, force=False)
+    assert (tmp_path / "zelda.yaml").read_text() == "testDir: evals"
+    assert (tmp_path / "evals/test-example.yaml").exists()
+    assert (tmp_path / ".gitignore").read_bytes() == b"a\r\nb\r\n.zelda/\r\n"
+
+    initialise(tmp_path, force=True)
+    assert "# agentboxPath" in (tmp_path / "zelda.yaml").read_text()

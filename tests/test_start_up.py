@@ -1,0 +1,19 @@
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("modules", "heavy"),
+    [
+        ("zelda.cli.main", {"pydantic", "rich", "asyncio", "claude_agent_sdk"}),
+        ("zelda.lsp.server, zelda.lsp.running", {"claude_agent_sdk"}),
+    ],
+)
+def test_heavy_imports_stay_out(modules, heavy):
+    code = f"import sys, {modules}; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], check=True, capture_output=True, text=True
+    )
+    assert not heavy & set(loaded.stdout.split())

@@ -1,0 +1,61 @@
+import shutil
+
+import pytest
+
+from tests.machine import git, write
+from zelda.config.project import load_project
+from zelda.operations.start import capture
+from zelda.process import execute
+from zelda.workspace.patch import read_patch
+from zelda.workspace.places import open_store
+from zelda.workspace.workspace import Workspace, make_seed
+
+FILES = {
+    "zelda.config.yaml": "",
+    ".gitignore": "deps/\n",
+    "a.txt": "one\n",
+    "old name": "same\n" * 9,
+}
+
+
+@pytest.fixture
+async def workspace(tmp_path):
+    root = write(tmp_path / "project", FILES)
+    start = await capture(load_project(root), execute)
+    made = Workspace(tmp_path / "place", "project", "", execute)
+    await made.create(await make_seed(open_store(root, execute), start.tree, tmp_path / "seed"))
+    return made
+
+
+async def changes(workspace):
+    return {change.path: change.change for change in read_patch(await workspace.diff())}
+
+
+async def test_every_kind_of_change_is_in_the_diff(workspace):
+    write(workspace.root, {"a.txt": "two\n", 'ü "q".bin': b"\0\1", "__pycache__/a.pyc": ""})
+    (workspace.root / "old name").rename(workspace.root / "new name")
+    (workspace.root / ".gitignore").unlink()
+
+    assert await changes(workspace) == {
+        "a.txt": "modified",
+        'ü "q".bin': "added",
+        "new name": "renamed",
+        ".gitignore": "deleted",
+    }
+
+
+async def test_a_repository_that_the_agent_nests_is_content(workspace):
+    git(write(workspace.root / "lib", {"x": "1"}), "init", "-q")
+    assert await changes(workspace) == {"lib/x": "added"}
+
+
+async def test_what_setup_installed_is_never_the_agents_work(workspace):
+    write(workspace.root, {"deps/big": "", "generated": ""})
+    await workspace.mark_baseline()
+    write(workspace.root, {".gitignore": ""})
+    assert await changes(workspace) == {".gitignore": "modified"}
+
+
+async def test_an_agent_that_removes_everything_has_a_diff(workspace):
+    shutil.rmtree(workspace.root)
+    assert await changes(workspace) == dict.fromkeys(FILES, "deleted")
