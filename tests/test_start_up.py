@@ -7,7 +7,8 @@ import pytest
 @pytest.mark.parametrize(
     ("modules", "heavy"),
     [
-        ("zelda.cli.main", {"pydantic", "rich", "asyncio", "claude_agent_sdk"}),
+        ("zelda.cli.main", {"typer"}),
+        ("zelda.cli.app", {"pydantic", "rich", "asyncio", "claude_agent_sdk"}),
         ("zelda.lsp.server, zelda.lsp.running", {"claude_agent_sdk"}),
     ],
 )

@@ -11,7 +11,7 @@ from zelda.cli.output import JsonFlag, console, print_json
 def check(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Without any, the project file and every suite."),
+        typer.Argument(metavar="FILE", help="Without any, the project file and every suite."),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -35,7 +35,7 @@ def config(
     suite: Annotated[str, typer.Argument(metavar="SUITE", help="foo, test-foo or its path.")],
     as_json: JsonFlag = False,
 ) -> None:
-    """Show every value in force for a suite, with the project's and the defaults filled in."""
+    """Show every value in force for a suite."""
     import yaml
 
     from zelda.config.project import load_project, load_suites

@@ -13,13 +13,13 @@ class TerminalDialogue:
         self._asks = not yes and sys.stdin.isatty() and sys.stderr.isatty()
 
     def inform(self, text: str) -> None:
-        self.console.print(plain(text, "dim"), soft_wrap=True)
+        self.console.print(plain(text, "dim"))
 
     def warn(self, text: str) -> None:
         self.console.print(plain(text, "yellow"), soft_wrap=True)
 
     async def confirm(self, question: str) -> bool | None:
-        self.console.print(plain(question), soft_wrap=not self._asks)
+        self.console.print(plain(question))
         if not self._asks:
             return None
         # asyncio's own handler would let the first Ctrl-C pass while we wait for a line.

@@ -20,5 +20,6 @@ def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
     made = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-    made.soft_wrap = not made.is_terminal
+    if not made.is_terminal:
+        made.width = 100_000  # A log or a pipe has no edge to wrap at.
     return made

@@ -10,7 +10,7 @@ from zelda.cli.output import JsonFlag, console, print_json
 
 def show(
     id: Annotated[
-        str, typer.Argument(metavar="[ID]", help="An id, a unique start of one, or latest.")
+        str, typer.Argument(metavar="ID", help="An id, a unique start of one, or latest.")
     ] = "latest",
     diff: Annotated[bool, typer.Option("--diff", help="Add the agent's changes.")] = False,
     transcript: Annotated[

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def run(
     suites: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SUITE]...", help="foo, test-foo or a path. Without any, all."),
+        typer.Argument(metavar="SUITE", help="foo, test-foo or a path. Without any, all."),
     ] = None,
     backend: Annotated[
         Literal["container", "local"] | None,

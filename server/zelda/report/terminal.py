@@ -60,9 +60,10 @@ def facts(rows: Mapping[str, Cell]) -> Table:
     return grid([plain(name, "dim"), value] for name, value in rows.items())
 
 
-def problem(error: Mapping[str, str], label: str = "error") -> Text:
-    return Text.assemble(
-        (f"{label}[{visible(error['code'])}]: ", "bold red"),
-        plain(error["message"].replace("\n", "\n    ")),
-        plain(f"\n{error['userMessage']}".replace("\n", "\n  ")),
+def problem(error: Mapping[str, str], label: str = "error") -> Group:
+    first, *more = error["message"].split("\n", 1)
+    return Group(
+        Text.assemble((f"{label}[{visible(error['code'])}]: ", "bold red"), plain(first)),
+        *(indented(indented(plain(output, "dim"))) for output in more),
+        indented(plain(error["userMessage"])),
     )
