@@ -48,4 +48,6 @@ class Diagnosis:
         }
         rows |= {f"  {name}": used for name, used in self.suites.items()}
         problems = [problem(error.as_json(), "problem") for error in self.problems]
-        return stack(facts(rows), *problems or [Text("No problems found.", "green")])
+        return stack(
+            facts(rows), *problems, None if problems else Text("No problems found.", "green")
+        )
