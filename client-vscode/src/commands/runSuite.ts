@@ -1,4 +1,4 @@
-import { workspace } from "vscode";
+import { window, workspace } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 
 import { pick } from "../display";
@@ -29,7 +29,13 @@ export async function runSuite(client: LanguageClient): Promise<void> {
   }
   const choice = await pick("Choose a suite to run", choices);
   if (choice) {
-    await execute(client, "run", { uri: choice.project.uri, suites: [choice.suite.name] });
+    const started = execute(client, "run", {
+      uri: choice.project.uri,
+      suites: [choice.suite.name],
+    });
+    // Progress begins with the run, and looking for a runtime can take seconds before that.
+    window.setStatusBarMessage("$(sync~spin) Zelda: preparing the run", started);
+    await started;
   }
 }
 
