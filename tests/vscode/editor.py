@@ -1,0 +1,122 @@
+"""What a person does and sees in VS Code. Only this file knows the workbench's selectors."""
+
+import re
+import time
+from dataclasses import dataclass
+
+import psutil
+from playwright.sync_api import Locator, Page, expect
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
+
+# Generous, because CI runs other tests on the same two cores. A passing test never waits it out.
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@dataclass(frozen=True)
+class Editor:
+    page: Page
+    process: psutil.Process
+
+    def load(self, url: str) -> None:
+        self.page.set_default_timeout(PATIENCE_MS)
+        self.page.goto(url)
+        expect(self.page.locator(".explorer-folders-view .monaco-list-row").first).to_be_visible()
+
+    def command(self, title: str) -> None:
+        self._quick_open(f">{title}", title)
+
+    def open(self, name: str) -> None:
+        self._quick_open(name, name)
+        expect(
+            self.page.locator(f".editor-instance .monaco-editor[data-uri$='{name}']")
+        ).to_be_visible()
+
+    def _quick_open(self, query: str, label: str) -> None:
+        # The palette lists what existed when it opened, and extensions load after the workbench.
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while True:
+            try:
+                self.press("F1")
+                self.page.locator(".quick-input-box input").fill(query, timeout=3000)
+                self._choice(label).wait_for(timeout=3000)
+                break
+            except PlaywrightTimeout:
+                if time.monotonic() > deadline:
+                    raise
+                self.press("Escape")
+        self.choose(label)
+
+    def choices(self, placeholder: str) -> Locator:
+        """The labels in the picker that has this placeholder."""
+        picker = self.page.locator(".quick-input-widget").filter(
+            has=self.page.get_by_placeholder(placeholder)
+        )
+        return picker.locator(".quick-input-list-row:first-child .label-name")
+
+    def choose(self, label: str) -> None:
+        self._choice(label).click()
+
+    def _choice(self, label: str) -> Locator:
+        labels = self.page.locator(".quick-input-list .label-name")
+        return labels.filter(has_text=re.compile(f"^{re.escape(label)}$")).first
+
+    def go_to_line_end(self, line: int) -> None:
+        self.page.keyboard.press("Control+Home")
+        for _ in range(line - 1):
+            self.page.keyboard.press("ArrowDown")
+        self.page.keyboard.press("End")
+
+    def press(self, *keys: str) -> None:
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def type(self, text: str) -> None:
+        self.page.keyboard.type(text)
+
+    @property
+    def underlines(self) -> Locator:
+        return self.page.locator(".editor-instance .squiggly-error")
+
+    def hover_over_underline(self) -> Locator:
+        self.underlines.first.hover(force=True)
+        return self.page.locator(".monaco-hover:visible")
+
+    @property
+    def suggestions(self) -> Locator:
+        return self.page.locator(".suggest-widget.visible .monaco-list-row .label-name")
+
+    def notification(self, text: str | re.Pattern[str]) -> Locator:
+        return self.page.locator(".notification-toast").filter(has_text=text)
+
+    @property
+    def dialog(self) -> Locator:
+        return self.page.locator(".monaco-dialog-box")
+
+    @property
+    def output(self) -> Locator:
+        """The Output panel, whose spaces are no-break ones; Playwright treats them as plain."""
+        return self.page.locator(".output-view .view-lines")
+
+    @property
+    def preview(self) -> Locator:
+        """The body of the rendered Markdown preview."""
+        return (
+            self.page.frame_locator("iframe.webview").frame_locator("#active-frame").locator("body")
+        )
+
+    def trust_workspace(self) -> None:
+        self.page.locator(".workspace-trust-editor").get_by_role(
+            "button", name="Trust"
+        ).first.click()
+
+    def language_servers(self) -> list[psutil.Process]:
+        return [
+            child
+            for child in self.process.children(recursive=True)
+            if any(word.endswith("/zelda-lsp") for word in child.cmdline())
+        ]
+
+
+def press_button(within: Locator, title: str) -> None:
+    within.get_by_role("button", name=title, exact=True).click()
