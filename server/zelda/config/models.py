@@ -1,4 +1,8 @@
-"""The format of Zelda's files. Schemas, findings, completion and hover all derive from it."""
+"""The format of Zelda's files. Schemas, findings, completion and hover all derive from it.
+
+A field's `json_schema_extra={"completes": ...}` names what its text refers to, which gives it
+completion and go to definition. `schema.Completes` lists the choices.
+"""
 
 from typing import Annotated, Any, Literal, get_args
 
@@ -74,13 +78,13 @@ class Execution(Section):
         default=None,
         description="The agentbox executable, relative to the project file.",
         examples=["~/bin/agentbox"],
-        json_schema_extra={"defaultDescription": "the agentbox on PATH"},
+        json_schema_extra={"defaultDescription": "the agentbox on PATH", "completes": "agentbox"},
     )
     model: str | None = Field(
         default=None,
         description="The agent's model: an alias such as opus, sonnet or haiku, or a full name.",
         examples=["sonnet"],
-        json_schema_extra={"defaultDescription": "Claude Code's own choice"},
+        json_schema_extra={"defaultDescription": "Claude Code's own choice", "completes": "model"},
     )
     max_turns: int | None = Field(
         default=None,
@@ -155,6 +159,7 @@ class ProjectConfig(Section):
         default="sonnet",
         description="The model that grades the acceptance criteria.",
         examples=["opus"],
+        json_schema_extra={"completes": "model"},
     )
     gateway_url: _Url | None = Field(
         default=None,
@@ -169,11 +174,13 @@ class ProjectConfig(Section):
         default=".zelda/runs",
         description="The folder for results, relative to this file.",
         examples=["results"],
+        json_schema_extra={"completes": "folder"},
     )
     test_dir: str = Field(
         default="zelda",
         description="The folder that holds the suites, relative to this file.",
         examples=["evals"],
+        json_schema_extra={"completes": "folder"},
     )
     execution: Annotated[Execution, _MAY_BE_EMPTY] = Field(
         default_factory=Execution,
@@ -189,11 +196,13 @@ class ProjectConfig(Section):
         default=None,
         description="A shell command that prepares the workspace: the default for every suite.",
         examples=["npm ci"],
+        json_schema_extra={"completes": "command"},
     )
     setup_paths: _Strings = Field(
         default_factory=list,
         description="More files that belong to the set-up, such as hook scripts.",
         examples=[["scripts/format-hook.sh"]],
+        json_schema_extra={"completes": "path"},
     )
 
 
@@ -224,16 +233,19 @@ class Suite(Section):
         default=None,
         description="A shell command that builds the work, in the sandbox after the agent.",
         examples=["npm run build"],
+        json_schema_extra={"completes": "command"},
     )
     test_command: str | None = Field(
         default=None,
         description="A shell command that tests the work, in the sandbox after the agent.",
         examples=["npm test"],
+        json_schema_extra={"completes": "command"},
     )
     static_analysis: _Strings = Field(
         default_factory=list,
         description="Linter commands for the codeQuality metric.",
         examples=[["ruff check ."]],
+        json_schema_extra={"completes": "command"},
     )
     coverage_threshold: _Number | None = Field(
         default=None,
@@ -252,7 +264,10 @@ class Suite(Section):
         default=None,
         description="A shell command that runs before the agent. Its changes are not graded.",
         examples=["npm ci"],
-        json_schema_extra={"defaultDescription": "the project's setupCommand"},
+        json_schema_extra={
+            "defaultDescription": "the project's setupCommand",
+            "completes": "command",
+        },
     )
 
 
@@ -264,6 +279,7 @@ class TaskRef(Section):
     task_id: str = Field(
         description="The id of an evaluation: the name of its folder in resultsDir.",
         examples=["basket-2026-01-15T09-30-00-000"],
+        json_schema_extra={"completes": "evaluation"},
     )
 
 

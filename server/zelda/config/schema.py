@@ -4,13 +4,14 @@ import json
 import sys
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from zelda.config.finding import KeyPath
 from zelda.config.kinds import KINDS
 from zelda.config.models import Section
 
 Schema = dict[str, Any]
+Completes = Literal["path", "folder", "agentbox", "command", "model", "ref", "evaluation"]
 
 
 @cache
@@ -42,6 +43,12 @@ def type_of(schema: Schema) -> str:
     return str(kind[0] if isinstance(kind, list) else kind)
 
 
+def completes(schema: Schema) -> Completes | None:
+    """What the text of a value refers to, where the schema cannot list the choices."""
+    kind: Completes | None = schema.get("completes")
+    return kind
+
+
 def schema_files() -> dict[str, str]:
     return {
         f"{kind.name}.schema.json": json.dumps(schema_of(kind.model), indent=2) + "\n"
@@ -60,6 +67,8 @@ def _flatten(schema: Schema, definitions: dict[str, Schema], *, optional: bool =
     flat.pop("title", None)
     if "items" in flat:
         flat["items"] = _flatten(flat["items"], definitions)
+        if "completes" in flat:
+            flat["items"]["completes"] = flat.pop("completes")
     if "properties" in flat:
         flat["additionalProperties"] = False
         flat["properties"] = {
