@@ -1,19 +1,30 @@
-"""What may be typed at the cursor: keys and values from the schema, paths from the project."""
+"""What may be typed at the cursor: keys and values from the schema, the rest from the project."""
 
 from collections.abc import Callable, Iterator
 
-from zelda.config.finding import Edit, KeyPath
-from zelda.config.project import Project
-from zelda.config.schema import Schema, keys_of, schema_at, schema_of, type_of
+from zelda.config.finding import Edit
+from zelda.config.kinds import SUITE
+from zelda.config.lines import line_around
+from zelda.config.reference import meanings_of
+from zelda.config.schema import Completes, Schema, completes, schema_at, schema_of, type_of
 from zelda.editing.cursor import AtKey, AtValue, cursor_at
-from zelda.editing.hover import describe
-from zelda.editing.paths import agentbox_paths
+from zelda.editing.evaluations import evaluation_ids
+from zelda.editing.keys import absent_keys, whole_suite
+from zelda.editing.model_names import model_names
+from zelda.editing.paths import agentbox_paths, any_paths, folders
+from zelda.editing.refs import git_refs
+from zelda.editing.scripts import project_commands
 from zelda.editing.sources import Source
-from zelda.editing.suggestion import Suggestion
+from zelda.editing.suggestion import Suggestion, text_value
 
-# Keys whose values the schema cannot list.
-_FROM_THE_PROJECT: dict[KeyPath, Callable[[AtValue, Project], Iterator[Suggestion]]] = {
-    ("execution", "agentboxPath"): agentbox_paths,
+_FROM_THE_PROJECT: dict[Completes, Callable[[AtValue, Source], Iterator[Suggestion]]] = {
+    "path": any_paths,
+    "folder": folders,
+    "agentbox": agentbox_paths,
+    "command": project_commands,
+    "model": model_names,
+    "ref": git_refs,
+    "evaluation": evaluation_ids,
 }
 
 
@@ -24,25 +35,19 @@ def complete(source: Source, text: str, offset: int) -> list[Suggestion]:
     if cursor is None or not (schema := schema_at(root, cursor.path)):
         return []
     if isinstance(cursor, AtKey):
-        return list(_keys(cursor, schema))
-    if cursor.path in _FROM_THE_PROJECT:
-        return list(_FROM_THE_PROJECT[cursor.path](cursor, source.project))
-    return list(_values(cursor, schema))
+        newline = "\r\n" if text.startswith("\r\n", line_around(text, 0).end) else "\n"
+        template = whole_suite(cursor, newline) if source.kind is SUITE else ()
+        return [*template, *absent_keys(cursor, schema, newline)]
+    if kind := completes(schema):
+        return list(_FROM_THE_PROJECT[kind](cursor, source))
+    return list(_listed_values(cursor, schema))
 
 
-def _keys(cursor: AtKey, mapping: Schema) -> Iterator[Suggestion]:
-    for name, schema in keys_of(mapping).items():
-        if name in cursor.siblings:
-            continue
-        colon = ":" if type_of(schema) in ("object", "array") else ": "
-        text = name if cursor.has_colon or cursor.quote else name + colon
-        detail = "required" if name in mapping.get("required", ()) else ""
-        yield Suggestion(name, "key", Edit(cursor.span, text), detail, describe(name, schema))
-
-
-def _values(cursor: AtValue, schema: Schema) -> Iterator[Suggestion]:
-    meanings = dict(zip(schema.get("enum", ()), schema.get("enumDescriptions", ()), strict=True))
+def _listed_values(cursor: AtValue, schema: Schema) -> Iterator[Suggestion]:
+    for value, meaning in meanings_of(schema).items():
+        yield text_value(cursor, value, "value", meaning)
     if type_of(schema) == "boolean" and not cursor.quote:
-        meanings = {"true": "", "false": ""}
-    for value, meaning in meanings.items():
-        yield Suggestion(value, "value", Edit(cursor.span, value), meaning)
+        for word, meaning, truth in (("true", "On", True), ("false", "Off", False)):
+            detail = meaning + (", the default" if schema.get("default") is truth else "")
+            edit = Edit(cursor.span, word + cursor.closing)
+            yield Suggestion(word, "value", edit, detail, schema.get("description", ""))

@@ -16,12 +16,17 @@ from zelda.config.schema import Schema, schema_at, type_of
 
 _MARKER = "zeldaCursorMarker"
 _KEY_CHARACTERS = re.compile(r"[\w-]*")
+_PROPERTIES = re.compile(r"(?:[&!]\S*[ \t]+)+")
 _COLON = re.compile(r"""["']?[ \t]*:""")
-_REST_OF_VALUE = {
-    "": re.compile(r"[^\s,\]}]*"),
-    "'": re.compile(r"[^'\r\n]*(?=')|"),
-    '"': re.compile(r'[^"\r\n]*(?=")|'),
+_REST_IN_QUOTES = {
+    "'": re.compile(r"(?:[^'\r\n]|'')*+(?=')|[^\s,\]}]*"),
+    '"': re.compile(r'(?:[^"\\\r\n]|\\[^\r\n])*+(?=")|[^\s,\]}]*'),
 }
+_REST_IN_BLOCK = re.compile(r"(?:[^\s#]|(?<=\S)#|[ \t]+(?=[^\s#]))*")
+# It stops before the next key, whose comma may not be typed yet.
+_REST_IN_FLOW = re.compile(r"(?:[^\s,\]}#]|(?<=\S)#|[ \t]+(?=[^\s,\]}#])(?!\w+:\s))*")
+# How far around the cursor a flow mapping is parsed for its keys. Zelda's are far shorter.
+_FLOW_REACH = 1000
 
 
 @dataclass(frozen=True)
@@ -33,16 +38,23 @@ class AtKey:
     quote: str
     has_colon: bool
     siblings: frozenset[str]
+    in_flow: bool
+    column: int
 
 
 @dataclass(frozen=True)
 class AtValue:
-    """`typed` is the value up to the cursor, and `span` the whole of it, inside any quotes."""
+    """`typed` is the value up to the cursor, and `span` the whole of it, inside any quotes.
+
+    `closing` must follow a finished value: a missing quote, or the space before a comment.
+    """
 
     path: KeyPath
     span: Span
     quote: str
     typed: str
+    in_flow: bool
+    closing: str
 
 
 @dataclass(frozen=True)
@@ -55,53 +67,78 @@ class _Marked:
 
 def cursor_at(text: str, offset: int, schema: Schema) -> AtKey | AtValue | None:
     """None in a comment, in a block of text, and wherever the line makes no sense."""
+    if "\n" not in text:
+        # The searches start with a literal line feed, which is several times faster than a set.
+        text = text.replace("\r", "\n")
     line = line_around(text, offset)
     before = text[line.start : offset].removeprefix("\ufeff")
     parents = _parents(text, line.start, before)
-    lead = "".join(text[start:end] + "\n" for start, end in reversed(parents))
+    lead = _joined(text, parents)
     marked = _parse_marked(lead + before)
     if marked is None or marked.node.start < len(lead) or marked.node.style in ("|", ">"):
         return None
     quote = marked.node.style
     column = marked.node.start - len(lead)
+    if properties := _PROPERTIES.match(before, column):
+        column = properties.end()
     typed = before[column + len(quote) :]
     start = offset - len(typed)
 
     # Until its colon is typed, a key on a line of its own parses as its mapping's value.
     alone = not before[:column].strip(" -") and type_of(schema_at(schema, marked.path)) == "object"
     if not marked.is_key and not alone:
-        span = Span(start, _end_of(_REST_OF_VALUE[quote], text, offset))
-        return AtValue(marked.path, span, quote, typed)
+        return _at_value(text, offset, typed, marked)
     if not _KEY_CHARACTERS.fullmatch(typed):
         return None
     span = Span(start, _end_of(_KEY_CHARACTERS, text, offset))
-    if marked.in_flow:
-        whole = read_document(text[: span.start] + _MARKER + text[span.end :])
-        siblings = frozenset(whole.locate(marked.path)[1].entries or ())
+    top = line.start if "-" in before[:column] else parents[0].start if parents else 0
+    siblings = set(_flow_keys(text, parents, line, span, marked.path) if marked.in_flow else ())
+    if not marked.in_flow or not before[:column].strip():
+        siblings.update(_block_keys(text, top, line, column))
+    has_colon = bool(_COLON.match(text, span.end))
+    return AtKey(marked.path, span, quote, has_colon, frozenset(siblings), marked.in_flow, column)
+
+
+def _at_value(text: str, offset: int, typed: str, marked: _Marked) -> AtValue:
+    quote = marked.node.style
+    plain = _REST_IN_FLOW if marked.in_flow else _REST_IN_BLOCK
+    end = _end_of(_REST_IN_QUOTES.get(quote, plain), text, offset)
+    if quote:
+        closing = "" if text.startswith(quote, end) else quote
     else:
-        top = line.start if "-" in before[:column] else parents[0].start if parents else 0
-        siblings = frozenset(_block_keys(text, top, line, column))
-    return AtKey(marked.path, span, quote, bool(_COLON.match(text, span.end)), siblings)
+        closing = " " if text.startswith("#", end) else ""
+    span = Span(offset - len(typed), end)
+    return AtValue(marked.path, span, quote, typed, marked.in_flow, closing)
 
 
 def _parents(text: str, line_start: int, line: str) -> list[Span]:
     """The lines above that enclose `line`, nearest first."""
     parents = []
-    depth = _depth(line)
-    while depth and line_start:
-        above = line_around(text, line_start - (2 if text.endswith("\r\n", 0, line_start) else 1))
-        line_start = above.start
-        content = text[above.start : above.end].removeprefix("\ufeff")
-        if content.strip()[:1] not in ("", "#") and _depth(content) < depth:
-            parents.append(Span(above.end - len(content), above.end))
-            depth = _depth(content)
+    while line.startswith((" ", "- ")) and line_start:
+        indent = len(line) - len(line.lstrip(" "))
+        # A list item may stand level with its key and still lie inside it.
+        inside = f" {{{indent}}}" + ("(?: |- )" if line.startswith("- ", indent) else "")
+        above = _last_line(re.compile(rf"\n(?!{inside}|---\s)[ \t]*[^\s#]"), text, line_start)
+        if above is None:
+            break
+        parents.append(above)
+        line_start, line = above.start, text[above.start : above.end]
     return parents
 
 
-def _depth(line: str) -> float:
-    """A list item may stand level with its key and still lie inside it."""
-    content = line.lstrip(" ")
-    return len(line) - len(content) + (0.5 if content.startswith("- ") else 0)
+def _last_line(opening: re.Pattern[str], text: str, end: int) -> Span | None:
+    """The last line before `end` that `opening` matches from its line feed. Near ones cost less."""
+    while end:
+        start = max(0, text.rfind("\n", 0, max(0, end - 8192)))
+        if found := [match.start() for match in opening.finditer(text, start, end)]:
+            return line_around(text, found[-1] + 1)
+        end = start
+    first = Span(int(text.startswith("\ufeff")), line_around(text, 0).end)
+    return first if opening.match(f"\n{text[first.start : first.end]}\n") else None
+
+
+def _joined(text: str, parents: list[Span]) -> str:
+    return "".join(text[start:end] + "\n" for start, end in reversed(parents))
 
 
 def _parse_marked(text: str) -> _Marked | None:
@@ -132,15 +169,33 @@ def _holds_marker(node: Node) -> bool:
     return isinstance(node.value, str) and _MARKER in node.value
 
 
+def _flow_keys(text: str, parents: list[Span], line: Span, word: Span, path: KeyPath) -> list[str]:
+    start = line.start
+    if parents and start - parents[0].start < _FLOW_REACH:
+        start, parents = parents[0].start, parents[1:]
+    near = text[start : word.start] + _MARKER + text[word.end : word.end + _FLOW_REACH]
+    node = read_document(_joined(text, parents) + near).root
+    for step in path:
+        if node.entries and step in node.entries:
+            node = node.entries[str(step)].value
+        elif node.items:
+            node = next((item for item in node.items if _MARKER in (item.entries or ())), node)
+    return list(node.entries or ())
+
+
 def _block_keys(text: str, top: int, line: Span, indent: int) -> Iterator[str]:
     """The other keys at `indent`, from `top` down to the first line that is indented less."""
     bottom = len(text)
     if indent:
-        outdented = re.compile(rf"[\r\n] {{0,{indent - 1}}}[^\s#]").search(text, line.end)
+        outdented = re.compile(rf"\n {{0,{indent - 1}}}[^\s#]").search(text, line.end)
         bottom = outdented.start() if outdented else bottom
-    key = re.compile(rf"""[\r\n\ufeff][ -]{{{indent}}}["']?(\w+)["']?[ \t]*:""")
-    for found in key.finditer("\n" + text[top : line.start] + text[line.end : bottom]):
-        yield found[1]
+    margin = f"[ -]{{{indent}}}" if indent else ""
+    key = re.compile(rf"""\n{margin}(?! )["']?(\w+)["']?[ \t]*:""")
+    if top < line.start:
+        first = text[top : line_around(text, top).end].removeprefix("\ufeff")
+        yield from key.findall("\n" + first)
+    yield from key.findall(text, top, line.start)
+    yield from key.findall(text, line.end, bottom)
 
 
 def _end_of(pattern: re.Pattern[str], text: str, offset: int) -> int:

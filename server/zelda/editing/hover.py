@@ -1,12 +1,20 @@
-"""What the key under the pointer means."""
+"""What the key under the pointer means, and which value is in force for it."""
 
+import json
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from zelda.config.document import Document, Node
-from zelda.config.finding import KeyPath, Span
-from zelda.config.schema import Schema, schema_at, schema_of
-from zelda.config.wording import as_yaml, example
+from zelda.config.document import Document
+from zelda.config.finding import Span
+from zelda.config.kinds import RUN
+from zelda.config.schema import Schema, completes, keys_of, schema_at, schema_of
+from zelda.editing.description import describe
+from zelda.editing.in_force import MAX_TURNS, TASK_SIZE, Setting, settings
+from zelda.editing.pointer import pointed_at
 from zelda.editing.sources import Source
+
+_WIDTH = 80
 
 
 @dataclass(frozen=True)
@@ -16,38 +24,58 @@ class Hover:
 
 
 def hover(source: Source, document: Document, offset: int) -> Hover | None:
-    found = _key_at(document.root, offset, ())
-    if found is None:
+    pointed = pointed_at(document.root, offset)
+    if pointed is None or pointed.node.style in ("|", ">"):
         return None
-    path, span = found
-    schema = schema_at(schema_of(source.kind.model), path)
-    return Hover(span, describe(str(path[-1]), schema)) if schema else None
+    root, path = schema_of(source.kind.model), pointed.path
+    if isinstance(path[-1], int):
+        # Of a list's items, criteria are prose, which is left in peace like a block of text.
+        if not completes(schema_at(root, path)):
+            return None
+        path = path[:-1]
+    if not (schema := schema_at(root, path)):
+        return None
+    parts = [describe(str(path[-1]), schema)]
+    is_setting = source.kind is not RUN and path[0] not in root.get("required", ())
+    if is_setting and (lines := list(_in_force(source, document, tuple(map(str, path)), schema))):
+        parts += ["---", "\n".join(lines)]
+    return Hover(pointed.node.span, "\n\n".join(parts))
 
 
-def describe(name: str, schema: Schema) -> str:
-    """A key's documentation, in Markdown."""
-    parts = [f"**{name}**", schema["description"]]
-    if "enum" in schema:
-        meanings = zip(schema["enum"], schema["enumDescriptions"], strict=True)
-        parts.append("\n".join(f"- `{value}`: {meaning}" for value, meaning in meanings))
-    if "defaultDescription" in schema:
-        parts.append(f"Default: {schema['defaultDescription']}")
-    elif schema.get("default") not in (None, [], {}):
-        parts.append(f"Default: `{as_yaml(schema['default'])}`")
-    parts.append(f"Example: `{example(name, schema)}`")
-    return "\n\n".join(parts)
+def _in_force(
+    source: Source, document: Document, path: tuple[str, ...], schema: Schema
+) -> Iterator[str]:
+    if keys_of(schema):
+        yield "In force:\n"
+        for name in keys_of(schema):
+            for setting in settings(source, document, (*path, name))[:1]:
+                yield f"- {name}: {_told(setting)}"
+        return
+    found = settings(source, document, path)
+    written = document.get(*path)
+    if not found or (written and written.value != found[0].value):
+        if written and written.value is not None:
+            yield "This value is not valid, so none is in force."
+        return
+    yield f"In force: {_told(found[0])}  "
+    yield from (f"Overrides: {_told(hidden)}  " for hidden in found[1:2])
+    if path == TASK_SIZE:
+        for limit in settings(source, document, MAX_TURNS)[:1]:
+            key = "" if limit.origin.startswith("taskSize") else "maxTurns in "
+            yield f"Limit on turns: `{limit.value}` from {key}{limit.origin}"
 
 
-def _key_at(node: Node, offset: int, path: KeyPath) -> tuple[KeyPath, Span] | None:
-    """The key at `offset`, or the one whose value is there. Blocks of prose are left in peace."""
-    for index, item in enumerate(node.items or ()):
-        if item.start <= offset <= item.end:
-            return _key_at(item, offset, (*path, index))
-    for name, (key, value) in (node.entries or {}).items():
-        if key.start <= offset <= key.end:
-            return (*path, name), key.span
-        if value.start <= offset <= value.end:
-            if value.entries is not None or value.items is not None:
-                return _key_at(value, offset, (*path, name))
-            return None if value.style in ("|", ">") else ((*path, name), value.span)
-    return None
+def _told(setting: Setting) -> str:
+    origin = f"from {setting.origin}" if setting.origin else "by default"
+    return f"{_code(setting.value)} {origin}"
+
+
+def _code(value: object) -> str:
+    """A code span that nothing in the value can close, so that no link or image comes alive."""
+    is_plain = isinstance(value, str) and value.strip() and value.isprintable()
+    text = str(value) if is_plain else json.dumps(value, ensure_ascii=False)
+    text = "".join(sign if sign.isprintable() else "\ufffd" for sign in text[: _WIDTH + 1])
+    text = text if len(text) <= _WIDTH else text[: _WIDTH - 1] + "…"
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    fence, gap = "`" * (longest + 1), " " if longest else ""
+    return f"{fence}{gap}{text}{gap}{fence}"

@@ -1,54 +1,43 @@
-"""Completion of paths on disk."""
+"""Completion of paths on disk, one folder at a time."""
 
-import json
-import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 
-from zelda.config.discovery import is_folder
-from zelda.config.finding import Edit
-from zelda.config.project import Project
-from zelda.config.scalars import plain_value
+from zelda.config.discovery import is_file, is_folder
 from zelda.editing.agentbox import is_executable
 from zelda.editing.cursor import AtValue
-from zelda.editing.suggestion import Suggestion
+from zelda.editing.peek import names_in
+from zelda.editing.sources import Source
+from zelda.editing.suggestion import MOST_SUGGESTIONS, Suggestion, text_value
 
-_MOST = 200
-_NEEDS_NO_QUOTES = re.compile(r"[\w./~]([\w./~\\+@ -]|:(?=\S))*(?<! )")
+
+def any_paths(cursor: AtValue, source: Source) -> Iterator[Suggestion]:
+    return islice(_paths(cursor, source, is_file), MOST_SUGGESTIONS)
 
 
-def agentbox_paths(cursor: AtValue, project: Project) -> Iterator[Suggestion]:
-    """The agentbox on PATH, then the folders and executables in the folder typed so far."""
+def folders(cursor: AtValue, source: Source) -> Iterator[Suggestion]:
+    return islice(_paths(cursor, source, lambda _: False), MOST_SUGGESTIONS)
+
+
+def agentbox_paths(cursor: AtValue, source: Source) -> Iterator[Suggestion]:
+    """The agentbox on PATH, then folders and executables."""
     if found := shutil.which("agentbox"):
-        yield Suggestion(found, "file", _edit(cursor, found), "on PATH")
-    folder, slash, begun = cursor.typed.rpartition("/")
-    for entry in _entries(project.path(folder + slash), begun):
-        path = folder + slash + entry.name
-        if is_folder(entry):
-            yield Suggestion(path + "/", "folder", _edit(cursor, path + "/"))
-        elif is_executable(entry) and path != found:
-            yield Suggestion(path, "file", _edit(cursor, path), "executable")
+        yield text_value(cursor, found, "file", "on PATH")
+    others = (each for each in _paths(cursor, source, is_executable) if each.label != found)
+    yield from islice(others, MOST_SUGGESTIONS)
 
 
-def _entries(folder: Path, begun: str) -> list[Path]:
-    try:
-        entries = sorted(folder.iterdir())
-    except (OSError, ValueError):
-        return []
-    return [
-        entry
-        for entry in entries
-        if entry.name.casefold().startswith(begun.casefold())
-        and (begun or not entry.name.startswith("."))
-    ][:_MOST]
-
-
-def _edit(cursor: AtValue, path: str) -> Edit:
-    if cursor.quote == "'":
-        return Edit(cursor.span, path.replace("'", "''"))
-    quoted = json.dumps(path, ensure_ascii=False)
-    if cursor.quote:
-        return Edit(cursor.span, quoted[1:-1])
-    is_plain = _NEEDS_NO_QUOTES.fullmatch(path) and plain_value(path) == path
-    return Edit(cursor.span, path if is_plain else quoted)
+def _paths(cursor: AtValue, source: Source, wanted: Callable[[Path], bool]) -> Iterator[Suggestion]:
+    typed = cursor.typed.replace("''", "'") if cursor.quote == "'" else cursor.typed
+    above, slash, begun = typed.rpartition("/")
+    folder = source.project.path(above + slash)
+    for name in names_in(folder):
+        hidden = name.startswith(".") and not begun
+        if hidden or not name.casefold().startswith(begun.casefold()):
+            continue
+        if is_folder(folder / name):
+            yield text_value(cursor, f"{above}{slash}{name}/", "folder")
+        elif wanted(folder / name):
+            yield text_value(cursor, above + slash + name, "file")

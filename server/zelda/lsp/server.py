@@ -4,7 +4,17 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from zelda import __version__
-from zelda.lsp import commands, completion, diagnostics, fixes, hover
+from zelda.lsp import (
+    commands,
+    completion,
+    definition,
+    diagnostics,
+    fixes,
+    hints,
+    hover,
+    lens,
+    symbols,
+)
 
 
 def create_server() -> LanguageServer:
@@ -14,6 +24,10 @@ def create_server() -> LanguageServer:
     fixes.register(server)
     completion.register(server)
     hover.register(server)
+    hints.register(server)
+    definition.register(server)
+    symbols.register(server)
+    lens.register(server)
     commands.register(server)
     return server
 

@@ -1,0 +1,58 @@
+"""Completion of git refs, read from the repository's files: typing must start no program."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from zelda.config.discovery import is_file, is_folder
+from zelda.editing.cursor import AtValue
+from zelda.editing.peek import text_of
+from zelda.editing.sources import Source
+from zelda.editing.suggestion import MOST_SUGGESTIONS, Suggestion, text_value
+
+_SPACES = {"heads": "branch", "tags": "tag", "remotes": "remote branch"}
+
+
+def git_refs(cursor: AtValue, source: Source) -> Iterator[Suggestion]:
+    store = _ref_store(source.project.root)
+    typed = cursor.typed.casefold()
+    matching = (
+        text_value(cursor, name, "reference", meaning)
+        for name, meaning in (_refs(store) if store else ())
+        if typed in name.casefold() and name.isprintable()
+    )
+    return islice(matching, MOST_SUGGESTIONS)
+
+
+def _ref_store(start: Path) -> Path | None:
+    """The git directory that holds the refs. Linked worktrees share the main one's."""
+    for folder in (start, *start.parents):
+        git = folder / ".git"
+        if is_file(git):
+            git = folder / text_of(git).removeprefix("gitdir:").strip()
+        if is_folder(git):
+            return git / text_of(git / "commondir").strip()
+    return None
+
+
+def _refs(store: Path) -> Iterator[tuple[str, str]]:
+    yield "HEAD", "the commit that is checked out"
+    packed = text_of(store / "packed-refs")
+    names = {
+        space: {*re.findall(rf" refs/{space}/(.+)", packed), *_loose(store / "refs" / space)}
+        for space in _SPACES
+    }
+    for space, meaning in _SPACES.items():
+        for name in sorted(names[space]):
+            if not name.endswith(("/HEAD", ".lock")):
+                # Where a tag and a branch share a name, git takes the tag.
+                shadowed = space != "tags" and name in names["tags"]
+                yield f"{space}/{name}" if shadowed else name, meaning
+
+
+def _loose(folder: Path) -> Iterator[str]:
+    if is_folder(folder):
+        for below, _, names in os.walk(folder):
+            yield from (Path(below, name).relative_to(folder).as_posix() for name in names)
