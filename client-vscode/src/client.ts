@@ -5,6 +5,7 @@ import { commands, type LogOutputChannel, Uri, workspace } from "vscode";
 import {
   CloseAction,
   ErrorAction,
+  ExecuteCommandRequest,
   LanguageClient,
   type MessageActionItem,
   MessageType,
@@ -15,7 +16,9 @@ import {
   WorkDoneProgressCancelNotification,
 } from "vscode-languageclient/node";
 
+import { saveFiles } from "./commands/runSuite";
 import { dialog, notify, type Severity } from "./display";
+import { showFailure } from "./failure";
 import { ProgressNotifications } from "./progress";
 import { PROJECT_FILES } from "./projects";
 
@@ -54,6 +57,20 @@ export function createClient(
         },
       },
       middleware: {
+        // A code lens calls the server's command itself, and not through the palette's.
+        executeCommand: async (command, parameters) => {
+          try {
+            if (command === "zelda.server.run" && workspace.isTrusted) {
+              await saveFiles();
+            }
+            // Not through `next`, which logs a failure in the library's own words as well.
+            const request = { command, arguments: parameters };
+            return (await client.sendRequest(ExecuteCommandRequest.type, request)) as unknown;
+          } catch (error) {
+            void showFailure(error, log);
+            return undefined;
+          }
+        },
         handleWorkDoneProgress: (token, update, next) => {
           progress.update(token, update);
           if (update.kind === "end") {

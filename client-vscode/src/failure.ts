@@ -21,7 +21,9 @@ export async function showFailure(error: unknown, log: LogOutputChannel): Promis
   }
   log.error(`${code}: ${message}\n${userMessage}`);
   const remedy = REMEDIES[code];
-  const text = `${message.replace(/[.\s]+$/, "")}. ${userMessage}`;
+  // For a fault in a file, the remedy repeats the message after its place.
+  const headline = userMessage.includes(message) ? "" : `${message.replace(/[.\s]+$/, "")}. `;
+  const text = headline + userMessage;
   const pressed = await notify("error", text, ...(remedy ? [remedy[0]] : []), "Show log");
   if (pressed === "Show log") {
     log.show();

@@ -80,7 +80,19 @@ class Editor:
 
     def hover_over_underline(self) -> Locator:
         self.underlines.first.hover(force=True)
+        return self.hover
+
+    @property
+    def text(self) -> Locator:
+        """The open file's lines, with their inlay hints."""
+        return self.page.locator(".editor-instance .view-lines")
+
+    @property
+    def hover(self) -> Locator:
         return self.page.locator(".monaco-hover:visible")
+
+    def lens(self, title: str) -> Locator:
+        return self.page.locator(".codelens-decoration a").filter(has_text=title)
 
     @property
     def suggestions(self) -> Locator:

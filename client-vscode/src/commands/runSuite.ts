@@ -40,7 +40,7 @@ export async function runSuite(client: LanguageClient): Promise<void> {
 }
 
 /** A run copies the files on disk, so an unsaved edit would silently go untested. */
-async function saveFiles(): Promise<void> {
+export async function saveFiles(): Promise<void> {
   await workspace.saveAll(false);
   const unsaved = workspace.textDocuments.find(
     ({ isDirty, uri }) => isDirty && uri.scheme === "file",
