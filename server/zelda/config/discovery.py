@@ -32,6 +32,14 @@ def is_folder(path: Path) -> bool:
     return os.path.isdir(path)  # noqa: PTH112
 
 
+def files_in(folder: Path) -> list[Path]:
+    """A folder's files and folders, by name. Empty where it cannot be listed."""
+    try:
+        return sorted(folder.iterdir(), key=lambda file: (file.stem, file.suffix))
+    except (OSError, ValueError):
+        return []
+
+
 def find_project_file(start: Path) -> Path | None:
     """The nearest project file at or above `start`, a file or a folder."""
     start = absolute(start)

@@ -9,13 +9,12 @@ from zelda.config.discovery import (
     absolute,
     is_folder,
     rivals,
-    suite_candidates,
     suite_name,
 )
 from zelda.config.kinds import PROJECT, RUN, SUITE
 from zelda.config.project import Project, require_project_file
 from zelda.editing.findings import FileFinding, findings_on_disk
-from zelda.editing.sources import Source, identify, project_so_far
+from zelda.editing.sources import Source, identify, project_so_far, sources_of
 from zelda.errors import Code, ZeldaError
 
 
@@ -39,9 +38,7 @@ def _findings(sources: Iterable[Source]) -> list[FileFinding]:
 
 def _sources(path: Path) -> Iterator[Source]:
     if is_folder(path):
-        project = project_so_far(require_project_file(path))
-        suites = suite_candidates(project.test_dir) if is_folder(project.test_dir) else []
-        yield from _with_suites(project, suites)
+        yield from sources_of(require_project_file(path))
     elif not path.exists():
         remedy = "Check the path. Without one, `zelda check` checks the whole project."
         raise ZeldaError(Code.FILE_ACCESS_FAILED, f"No such file: {path}", remedy)
