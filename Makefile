@@ -4,12 +4,13 @@ PYTHON ?= $(shell command -v python3.11 || echo python3)
 BIN := .venv/bin
 VENV := .venv/.installed
 NODE_MODULES := client-vscode/node_modules/.package-lock.json
+PEER := .tools/peer/node_modules/yaml-language-server
 VSIX := client-vscode/zelda.vsix
 
 # .ci/setup installs Node and code-server there.
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: demo test quick lint schemas extension setup
+.PHONY: demo test quick bench lint schemas extension setup
 .DELETE_ON_ERROR:
 
 demo: $(VENV)
@@ -21,6 +22,9 @@ test: $(VENV)
 quick: $(VENV)
 	$(BIN)/pytest -n 2 -m "not flow and not surroundings"
 
+bench: $(VENV) $(PEER)
+	$(BIN)/python -m tests.bench $(ONLY)
+
 lint: $(VENV) $(NODE_MODULES)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -30,6 +34,7 @@ lint: $(VENV) $(NODE_MODULES)
 
 schemas: $(VENV)
 	$(BIN)/python -m zelda.config.schema schemas
+	$(BIN)/python -m zelda.config.reference docs/reference.md
 
 extension: $(VSIX)
 
@@ -45,3 +50,7 @@ $(NODE_MODULES): client-vscode/package-lock.json
 
 $(VSIX): $(NODE_MODULES) $(shell find client-vscode/src) client-vscode/package.json client-vscode/README.md
 	cd client-vscode && npm run package
+
+# It needs Node 22.
+$(PEER):
+	npm install --prefix .tools/peer --no-audit --no-fund yaml-language-server@2.0.0

@@ -75,7 +75,7 @@ def test_an_unreachable_judge_is_found_before_the_agent_is_paid(machine, closed_
     ran = machine.zelda(project, "run", "--json")
 
     assert refusal(ran) == (2, "API_UNREACHABLE")
-    assert f"send your API key to {closed_port}" in ran.err and not model.requests
+    assert f"Send your API key to {closed_port}" in ran.err and not model.requests
 
 
 def test_a_failing_setup_command_is_not_the_agents_failure(machine):

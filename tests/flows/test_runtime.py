@@ -31,7 +31,7 @@ def test_without_a_runtime_a_run_warns_once_and_goes_on_locally(machine):
 
     ran = machine.zelda(project, "run", "--json")
 
-    assert ran.err.count(f"{NO_RUNTIME}\nDocker is installed, but not running.") == 1
+    assert ran.err.count(f"{NO_RUNTIME}\nCause: Docker is installed, but not running.") == 1
     backends = {(e["requestedBackend"], e["executionBackend"]) for e in ran.json["evaluations"]}
     assert backends == {("container", "local")}
 

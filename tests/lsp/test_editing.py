@@ -27,6 +27,7 @@ def root(tmp_path):
     folder = tmp_path / "my 買い物"
     (folder / "zelda").mkdir(parents=True)
     (folder / "zelda.config.yaml").touch()
+    (folder / "zelda/test-ok.yaml").write_text("prompt: Go\nacceptanceCriteria: [It works]")
     return folder
 
 
@@ -52,10 +53,11 @@ def retype(client, file, text):
     )
 
 
-async def diagnostics(client, file):
-    """The server works in order, so its answer to a request follows all that it has published."""
-    request = client.text_document_hover_async(types.HoverParams(file, types.Position(0, 0)))
-    await asyncio.wait_for(request, 30)
+async def diagnostics(client, file, count):
+    """Wait until the client shows that many."""
+    async with asyncio.timeout(30):
+        while len(client.diagnostics.get(file.uri, ())) != count:
+            await asyncio.sleep(0.01)
     return list(client.diagnostics.get(file.uri, ()))
 
 
@@ -65,7 +67,7 @@ async def test_a_wrong_backend_is_underlined_explained_and_fixed(client, root, e
     file = show(client, root / "zelda.config.yaml", WRONG)
     word = types.Range(types.Position(1, column), types.Position(1, column + 6))
 
-    (found,) = await diagnostics(client, file)
+    (found,) = await diagnostics(client, file, 1)
     assert found.message == "execution.backend must be 'container' or 'local'"
     assert (found.code, found.range) == ("CONFIG_VALIDATION_FAILED", word)
 
@@ -81,7 +83,7 @@ async def test_a_wrong_backend_is_underlined_explained_and_fixed(client, root, e
     assert list(fix.edit.changes[file.uri]) == [types.TextEdit(word, "container")]
 
     retype(client, file, WRONG.replace("docker", "container"))
-    assert await diagnostics(client, file) == []
+    assert await diagnostics(client, file, 0) == []
 
 
 async def test_other_yaml_files_are_left_alone(client, root):
@@ -96,21 +98,23 @@ async def test_suites_follow_the_unsaved_project_file(client, root):
     await start(client)
     suite = show(client, root / "evals/test-a.yaml", "prompt: Go")
     project = show(client, root / "zelda.config.yaml", "testDir: evals")
-    assert [found.code for found in await diagnostics(client, suite)] == ["SUITE_VALIDATION_FAILED"]
+    assert [found.code for found in await diagnostics(client, suite, 1)] == [
+        "SUITE_VALIDATION_FAILED"
+    ]
 
     client.text_document_did_close(types.DidCloseTextDocumentParams(project))
-    assert await diagnostics(client, suite) == []
-    assert await diagnostics(client, project) == []
+    assert await diagnostics(client, suite, 0) == []
+    assert await diagnostics(client, project, 0) == []
 
 
 async def test_a_deleted_file_loses_its_diagnostics(client, root):
     await start(client)
     suite = show(client, root / "zelda/test-a.yaml", "")
-    assert len(await diagnostics(client, suite)) == 2
+    assert len(await diagnostics(client, suite, 2)) == 2
 
     deleted = types.FileEvent(suite.uri, types.FileChangeType.Deleted)
     client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([deleted]))
-    assert await diagnostics(client, suite) == []
+    assert await diagnostics(client, suite, 0) == []
 
 
 def test_the_server_never_imports_the_agent_sdk():

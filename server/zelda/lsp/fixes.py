@@ -5,7 +5,7 @@ from pygls.lsp.server import LanguageServer
 
 from zelda.editing.findings import findings_in
 from zelda.lsp.buffers import buffer_at
-from zelda.lsp.diagnostics import diagnostic
+from zelda.lsp.publishing import diagnostic
 
 
 def register(server: LanguageServer) -> None:
@@ -22,7 +22,7 @@ def register(server: LanguageServer) -> None:
             types.CodeAction(
                 title=finding.fix.title,
                 kind=types.CodeActionKind.QuickFix,
-                diagnostics=[diagnostic(finding, buffer)],
+                diagnostics=[diagnostic(finding, uri, buffer.positions)],
                 is_preferred=True,
                 edit=types.WorkspaceEdit(
                     changes={uri: [buffer.positions.edit(edit) for edit in finding.fix.edits]}

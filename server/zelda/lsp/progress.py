@@ -22,7 +22,8 @@ _SHOWN = ("step", "tool_used", "agent_said", "retry")
 
 def inert(text: str, width: int = 1000) -> str:
     """VS Code makes `[text](command:…)` a live link, even in a notification."""
-    return one_line(text, width).replace("](", "]\u200b(")
+    lines = "\n".join(one_line(line, width) for line in text.splitlines())
+    return lines.replace("](", "]\u200b(")
 
 
 class EditorDialogue:
@@ -39,7 +40,11 @@ class EditorDialogue:
     async def confirm(self, question: str) -> bool | None:
         try:
             answer = await _offer(
-                self._server, types.MessageType.Warning, question, "Run", "Cancel"
+                self._server,
+                types.MessageType.Warning,
+                f"{question} A yes is remembered.",
+                "Run",
+                "Cancel",
             )
         except JsonRpcException:  # A client that cannot ask is like no terminal.
             self.warn(question)
@@ -82,7 +87,7 @@ async def _show_progress(server: LanguageServer, results: Results, run: RunFolde
     try:
         async for event in follow(run):
             if shown and event.type in _SHOWN:
-                message = inert(f"{event.suite}: {event.text}", 120)
+                message = inert(one_line(f"{event.suite}: {event.text}", 120))
                 progress.report(token, types.WorkDoneProgressReport(message=message))
                 await asyncio.sleep(0)  # A burst of events must not hold up typing.
     finally:

@@ -100,5 +100,5 @@ async def _backends(
     if any(suite.execution.backend == "container" for suite in suites):
         runtime = await detect_runtime(execute)
         if runtime.name is None:
-            dialogue.warn("\n".join(filter(None, [NO_RUNTIME, runtime.cause])))
+            dialogue.warn(NO_RUNTIME + f"\nCause: {runtime.cause}" * bool(runtime.cause))
     return [choose_backend(suite.execution, project, runtime) for suite in suites]

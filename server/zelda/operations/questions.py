@@ -8,7 +8,8 @@ from zelda.operations.dialogue import Question
 from zelda.setup.mcp import McpServer
 
 ON_THE_HOST = Question(
-    "The agent will run on this machine with your permissions, and no container around it.",
+    "Run the agent on this machine?\n"
+    "No container runtime can be used, so it would have your permissions and see your files.",
     "fallback",
     "Start Docker or Podman, or set execution.backend to 'local' if that is what you want.",
 )
@@ -18,10 +19,10 @@ def outside_world(
     servers: Sequence[McpServer], credentials: Credentials | None, own_endpoint: str | None
 ) -> Iterator[Question]:
     """`own_endpoint` is the one that the user set; any other comes from the project's files."""
-    if servers:
+    if names := ", ".join(server.describe() for server in servers):
         yield Question(
-            "The agent will get the project's MCP servers, which act on the real world in every "
-            f"trial: {', '.join(server.describe() for server in servers)}.",
+            "Give the agent the project's MCP servers?\n"
+            f"They act on the real world in every trial: {names}.",
             json.dumps({server.name: server.config for server in servers}, sort_keys=True),
             "To leave a server out, list it under disabledMcpjsonServers in .claude/settings.json.",
         )
@@ -29,7 +30,7 @@ def outside_world(
     accesses = [credentials.agent, credentials.judge] if credentials else []
     if others := sorted({a.endpoint for a in accesses if not a.cloud and a.url not in known}):
         yield Question(
-            f"The project's files send your API key to {' and '.join(others)}.",
+            f"Send your API key to {' and '.join(others)}?\nThe project's files ask for it.",
             " ".join(others),
             "Change gatewayUrl in the project file, or ANTHROPIC_BASE_URL in its .env.",
         )

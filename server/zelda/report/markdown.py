@@ -35,12 +35,13 @@ def run_markdown(run: Run, results: Results) -> str:
     parts = [f"# {escaped(figures.headline(run))}"]
     for evaluation in run.evaluations:
         patch = results.patch(evaluation.id) if evaluation.timestamp else None
+        if len(run.evaluations) > 1:
+            parts.append(f"## {escaped(evaluation.suite)}: {evaluation.verdict}")
         parts += _evaluation(evaluation, patch)
     return "\n\n".join(parts) + "\n"
 
 
 def _evaluation(evaluation: Evaluation, patch: bytes | None) -> Iterator[str]:
-    yield f"## {escaped(evaluation.suite)}: {evaluation.verdict}"
     yield f"Evaluation {escaped(f'{evaluation.id}: {figures.circumstances(evaluation)}')}."
     if error := evaluation.error:
         yield fenced(f"{error.code}: {error.message}")
@@ -50,6 +51,7 @@ def _evaluation(evaluation: Evaluation, patch: bytes | None) -> Iterator[str]:
         yield table(["Metric", "Score", "Why"], scores)
     if judged := criteria(evaluation):
         rows = [[c.verdict, c.text, c.reason, c.quote] for c in judged]
+        yield "### Criteria"
         yield table(["Verdict", "Criterion", "Reason", "Quote"], rows)
     for key, output in failing_output(evaluation, 40).items():
         yield f"### The end of {key}'s output"
