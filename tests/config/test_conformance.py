@@ -9,6 +9,8 @@ from zelda.config.loading import load_document, load_model
 from zelda.config.project import load_project, load_suites
 from zelda.config.resolution import ResolvedSuite
 from zelda.config.validation import validate
+from zelda.editing.findings import findings_in
+from zelda.editing.sources import Source, project_so_far
 from zelda.errors import ZeldaError
 
 
@@ -50,6 +52,14 @@ def test_refused_files_have_an_error_at_each_path(case, tmp_path):
     assert set(case["paths"]) <= {dotted(error.path) for error in errors_in(file, kind)}
     with pytest.raises(ZeldaError):
         load_model(file, kind.model, kind.validation_code)
+
+
+@cases("config-verdicts.json", "flag")
+def test_nothing_is_lost_in_silence(case, tmp_path):
+    file, kind = write(case, tmp_path)
+    source = Source(file.with_name("test-case.yaml"), kind, project_so_far(file))
+    codes = {found.code for found in findings_in(source, load_document(file, kind.parse_code))}
+    assert codes & {"UNKNOWN_KEY", "TEXT_MISREAD", kind.parse_code}
 
 
 @cases("config-verdicts.json", "either")

@@ -33,12 +33,22 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Document:
-    """After a syntax error, `root` holds what came before `stopped_at`."""
+    """After faults in the syntax, `root` holds the text as it reads with them mended.
+
+    It lacks the `skipped` lines, which had no repair, and all that follows `stopped_at`.
+    """
 
     text: str
     root: Node
     findings: tuple[Finding, ...] = ()
     stopped_at: int | None = None
+    skipped: tuple[Span, ...] = ()
+
+    def may_hide(self, name: str) -> bool:
+        """Whether a key that seems absent may stand in text that could not be read."""
+        if self.stopped_at is not None:
+            return True
+        return any(self.text.find(name, *span) >= 0 for span in self.skipped)
 
     def locate(self, path: KeyPath) -> tuple[Node | None, Node]:
         """The key, if it has one, and the value at `path`, or at as much of it as exists."""

@@ -1,5 +1,6 @@
 """A problem in a file. Places are offsets into the text, in characters; `Lines` converts them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -7,6 +8,9 @@ from zelda.errors import Code
 
 Severity = Literal["error", "warning", "info"]
 KeyPath = tuple[str | int, ...]
+
+# Of each severity. Nobody reads more, and wording each of 100,000 would stall the editor.
+MOST_FINDINGS = 200
 
 
 class Span(NamedTuple):
@@ -43,3 +47,12 @@ def dotted(path: KeyPath) -> str:
 
 def replacement(span: Span, text: str) -> Fix:
     return Fix(f"Change to {text}", (Edit(span, text),))
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    """`edits` do not overlap, and their spans are all in `text` as it is."""
+    parts, at = [], 0
+    for edit in sorted(edits, key=lambda edit: edit.span):
+        parts += [text[at : edit.span.start], edit.text]
+        at = edit.span.end
+    return "".join(parts) + text[at:]

@@ -2,11 +2,13 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cached_property
 
 from zelda.config.finding import Span
 
 _BREAK = re.compile(r"\r\n?|\n")
+_FILLED = re.compile(r"[\r\n]([ \t]*+)[^\r\n]+")
 
 
 class Lines:
@@ -35,3 +37,27 @@ def line_around(text: str, offset: int) -> Span:
     start = max(start, text.rfind("\r", start, offset) + 1)
     found = _BREAK.search(text, offset)
     return Span(start, found.start() if found else len(text))
+
+
+def lines_below(text: str, line: Span, deeper_than: int = -1) -> Iterator[Span]:
+    """The lines after `line` that are not blank, for as long as they are indented deep enough."""
+    while found := _FILLED.search(text, line.end):
+        if len(found[1]) <= deeper_than:
+            return
+        line = Span(found.start() + 1, found.end())
+        yield line
+
+
+def indent_of(text: str, line: Span) -> int:
+    content = text[line.start : line.end].removeprefix("\ufeff")
+    return len(content) - len(content.lstrip(" \t"))
+
+
+def with_break(text: str, line: Span) -> Span:
+    found = _BREAK.match(text, line.end)
+    return Span(line.start, found.end() if found else line.end)
+
+
+def newline_of(text: str) -> str:
+    found = _BREAK.search(text)
+    return found[0] if found else "\n"

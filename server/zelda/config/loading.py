@@ -11,7 +11,8 @@ from zelda.config.finding import Finding, Span, dotted
 from zelda.config.kinds import KINDS
 from zelda.config.lines import Lines
 from zelda.config.reader import MAX_BYTES, TOO_MANY_BYTES, read_document, too_large, unreadable
-from zelda.config.validation import span_of, validate
+from zelda.config.validation import validate
+from zelda.config.values import span_of
 from zelda.errors import Code, ZeldaError
 
 M = TypeVar("M", bound=BaseModel)

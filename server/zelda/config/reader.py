@@ -1,20 +1,22 @@
 """Read YAML 1.2 with merge keys into a `Document`. Whatever the text, this never raises."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
 
 from zelda.config.document import Document, Entry, Node
-from zelda.config.finding import Finding, Span
+from zelda.config.finding import MOST_FINDINGS, Finding, Fix, Span
 from zelda.config.masking import Mask
+from zelda.config.probing import MAX_LEVELS, MAX_NODES, parser_for
+from zelda.config.quoting import QUOTE_IT, quoting
+from zelda.config.recovery import Mended
+from zelda.config.rewriting import fix_of, removal
 from zelda.config.scalars import COLLECTION_TAGS, Scalar, plain_value, tagged_value
-from zelda.config.syntax import QUOTE_IT, syntax_finding
 from zelda.errors import Code
 
 MAX_BYTES = 5 * 2**20
-MAX_LEVELS = 64
-MAX_NODES = 100_000
 TOO_MANY_BYTES = "the file is larger than 5 MiB"
 
 
@@ -22,8 +24,12 @@ def read_document(text: str, code: Code = Code.CONFIG_PARSE_FAILED) -> Document:
     """`code` is the one that faults in the syntax get."""
     if len(text) > MAX_BYTES or len(text.encode(errors="replace")) > MAX_BYTES:
         return unreadable(text, too_large(TOO_MANY_BYTES))
+    mended = Mended(text)
     try:
-        return _Reader(text, code).read()
+        with suppress(yaml.YAMLError, UnicodeError):
+            return _Reader(text, mended, code).read()
+        mended.mend(code)
+        return _Reader(text, mended, code).read()
     except _PastLimit as limit:
         return unreadable(text, limit.args[0])
 
@@ -51,49 +57,44 @@ class _Open:
 
 
 class _Reader:
-    def __init__(self, text: str, code: Code) -> None:
+    def __init__(self, text: str, mended: Mended, code: Code) -> None:
         self.text = text
+        self.mended = mended
         self.code = code
-        self.shift = int(text.startswith("\ufeff"))
-        self.mask = Mask(text[self.shift :])
-        self.findings: list[Finding] = []
+        self.mask = Mask(mended.text)
+        self.moved = mended.text != text
+        self.findings = list(mended.findings)
         self.anchors: dict[str, Node] = {}
         self.roots: list[Node] = []
         self.open: list[_Open] = []
         self.count = 0
 
     def read(self) -> Document:
-        stopped_at = None
         try:
             self._parse()
-        except yaml.MarkedYAMLError as error:
-            self.findings.append(syntax_finding(error, self.text, self.shift, self.code))
-            stopped_at = self.findings[-1].span.start
-        except (yaml.YAMLError, UnicodeError) as error:
-            # A tag's %-escapes are decoded after libyaml has passed them.
-            self._report(f"invalid YAML: {error}", "Correct the YAML.", Span(0, 0))
-            stopped_at = 0
+        except (yaml.YAMLError, UnicodeError):
+            if self.mended.stopped_at is None:
+                raise
         while self.open:
             self._close()
         written = [root for root in self.roots if root.value is not None]
         for extra in written[1:2]:
             at = Span(extra.start, extra.start)
             self._report("the file holds a second document", "Remove the '---' above.", at)
-        root = written[0] if written else Node({}, self.shift, self.shift, entries={})
-        return Document(self.text, root, tuple(self.findings), stopped_at)
+        top = int(self.text.startswith("\ufeff"))
+        root = written[0] if written else Node({}, top, top, entries={})
+        stopped_at, skipped = self.mended.stopped_at, tuple(self.mended.skipped)
+        return Document(self.text, root, tuple(self.findings), stopped_at, skipped)
 
     def _parse(self) -> None:
-        # A block at the very end gets its last line break, whether or not the editor saved one.
-        source = self.mask.text if self.mask.text.endswith("\n") else self.mask.text + "\n"
-        parser: Any = yaml.CBaseLoader(source)
-        for event in iter(parser.get_event, None):
+        for event in iter(parser_for(self.mask.text).get_event, None):
             kind = type(event)
             if kind is yaml.ScalarEvent:
                 self._scalar(event)
             elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
                 self._begin(event, is_mapping=kind is yaml.MappingStartEvent)
             elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
-                self._close(self._span(event).end)
+                self._close(self._span(event)[1])
             elif kind is yaml.AliasEvent:
                 self._alias(event)
 
@@ -122,11 +123,11 @@ class _Reader:
         self.open.append(_Open(Node({} if is_mapping else [], start, end, style), event.anchor))
 
     def _alias(self, event: Any) -> None:
-        span = self._span(event)
+        span = Span(*self._span(event))
         node = self.anchors.get(event.anchor)
         if node is None:
             message = f"*{event.anchor} refers to no anchor above it"
-            self._report(message, f"Define &{event.anchor} first. {QUOTE_IT}", span)
+            self._report(message, f"Define &{event.anchor} first. {QUOTE_IT}", span, as_text=True)
             node = Node(f"*{event.anchor}", *span)
         self._count(node.size, node.height, span.start)
         self._add(node, None)
@@ -154,7 +155,7 @@ class _Reader:
             if name == "<<" and not key.style:
                 merged = self._merged(key, value) | merged
             elif name in own:
-                self._report(f"{name} is set twice", "Keep one of the two.", key.span)
+                self._report_twice(name, own[name], Entry(key, value))
             else:
                 own[name] = Entry(key, value)
         return merged | own
@@ -184,16 +185,35 @@ class _Reader:
     def _spelling(self, node: Node) -> str:
         return self.text[node.start : node.end].encode(errors="replace").decode()
 
-    def _span(self, event: Any) -> Span:
-        size = len(self.text)
-        start, end = event.start_mark.index + self.shift, event.end_mark.index + self.shift
-        return Span(start, end) if end <= size else Span(min(start, size), size)
+    def _span(self, event: Any) -> tuple[int, int]:
+        start, end, size = event.start_mark.index, event.end_mark.index, len(self.text)
+        if self.moved:
+            return self.mended.origin(start), self.mended.origin(end)
+        return (start, end) if end <= size else (min(start, size), size)
 
     def _report_tag(self, start: int, end: int) -> None:
         start = max(start, self.text.find("!", start, end))
-        tag = self.text[start:end].split(maxsplit=1)[0]
-        message = f"YAML reads {tag} as a tag, which Zelda cannot apply here"
-        self._report(message, QUOTE_IT, Span(start, start + len(tag)))
+        tag = "".join(self.text[start:end].split(maxsplit=1)[:1])
+        message = f"YAML reads {tag} as a tag, and drops it from the text"
+        self._report(message, QUOTE_IT, Span(start, start + len(tag)), as_text=True)
 
-    def _report(self, message: str, remedy: str, span: Span) -> None:
-        self.findings.append(Finding(self.code, message, remedy, span))
+    def _report_twice(self, name: str, first: Entry, second: Entry) -> None:
+        fix = None
+        if len(self.findings) <= MOST_FINDINGS and first.value.value == second.value.value:
+            fix = fix_of("Remove the repetition", removal(self.text, second))
+        self._report(f"{name} is set twice", "Keep one of the two.", second.key.span, fix)
+
+    def _report(
+        self,
+        message: str,
+        remedy: str,
+        span: Span,
+        fix: Fix | None = None,
+        *,
+        as_text: bool = False,
+    ) -> None:
+        if len(self.findings) > MOST_FINDINGS:
+            return
+        if as_text and not any(each.node.style for each in self.open):
+            fix = quoting(self.text, span.start)
+        self.findings.append(Finding(self.code, message, remedy, span, fix=fix))

@@ -1,62 +1,212 @@
-"""libyaml's errors in plain words, each with a remedy."""
+"""Faults in the syntax in plain words, each with the repairs that may mend it."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
-from yaml import MarkedYAMLError
+from zelda.config.finding import Edit, Fix, Span
+from zelda.config.lines import indent_of, line_around, lines_below
+from zelda.config.probing import Fault
+from zelda.config.quoting import KEY_LINE, LEAD, QUOTE_IT, quoting, text_from
 
-from zelda.config.finding import Finding, Span
-from zelda.config.lines import line_around
-from zelda.errors import Code
-
-QUOTE_IT = "If this is text, put the whole of it in quotes."
-
+_BAD_ESCAPE = "invalid escape in double quotes", "Use single quotes, or double the backslash."
 # The first whose words occur in libyaml's context and problem applies.
 _EXPLANATIONS = (
     ("mapping values are not allowed", "unexpected ':'", f"Check the indentation. {QUOTE_IT}"),
     ("could not find expected ':'", "expected 'key: value'", "Put ': ' after the key."),
-    ("escape", "invalid escape in double quotes", "Use single quotes, or double the backslash."),
-    (
-        "hexdecimal",
-        "invalid escape in double quotes",
-        "Use single quotes, or double the backslash.",
-    ),
+    ("escape", *_BAD_ESCAPE),
+    ("hexdecimal", *_BAD_ESCAPE),
     ("quoted scalar", "this quote is never closed", "Add the closing quote."),
     ("cannot start any token", "a value cannot start with this character", QUOTE_IT),
-    ("scanning an alias", "YAML reads a leading '*' as an alias", QUOTE_IT),
-    ("scanning an anchor", "YAML reads a leading '&' as an anchor", QUOTE_IT),
-    ("block scalar", "YAML reads a leading '|' or '>' as the start of a block", QUOTE_IT),
     ("',' or ']'", "expected ',' or ']' in this list", f"Close the list. {QUOTE_IT}"),
     ("',' or '}'", "expected ',' or '}' in this mapping", f"Close the mapping. {QUOTE_IT}"),
     ("expected key", "expected a key here", f"Line it up with the keys above. {QUOTE_IT}"),
     ("'-' indicator", "expected a list item here", f"Line it up with those above. {QUOTE_IT}"),
 )
-# For these, libyaml notices the fault long after the place that has to change.
-_BLAME_THE_START = ("could not find expected ':'", "end of stream", "document indicator", "',' or")
+_LEADING = {
+    "*": "YAML reads a leading '*' as an alias",
+    "&": "YAML reads a leading '&' as an anchor",
+    "!": "YAML reads a leading '!' as a tag",
+    "[": "YAML reads a leading '[' as the start of a list",
+    "{": "YAML reads a leading '{' as the start of a mapping",
+    **{sign: f"YAML reads a leading '{sign}' as the start of a block" for sign in "|>"},
+    **{sign: f"text cannot start with {sign} unless it is in quotes" for sign in "@`%,]}"},
+    **dict.fromkeys("'\"", "the text goes on after its closing quote"),
+}
 # Text copied from a web page, where a space should indent a key or follow its colon.
-_ODD_SPACE = re.compile(r"^ *(?:\w+:|-)?([\xa0\u202f\u3000])", re.MULTILINE)
+_ODD_SPACE = re.compile(r" *(?:\w+:|-)?([\xa0\u202f\u3000][\xa0\u202f\u3000 ]*)")
+_BAD_SEPARATOR = re.compile(r" *[A-Za-z_]\w*(:(?=[^\s/:])|[ \t]*=[ \t]*)")
+_TIGHT_DASH = re.compile(r" *(-)[^\s-]")
+_CONFLICT = re.compile(r"<{7}.*?[\r\n]>{7}[^\r\n]*", re.DOTALL)
+_WORD = re.compile(r"\S*")
+_CLOSERS = {"[": "]", "{": "}"}
 
 
-def syntax_finding(error: MarkedYAMLError, text: str, shift: int, code: Code) -> Finding:
-    """`shift` is how far into `text` the part that libyaml saw begins."""
-    said = f"{error.context}: {error.problem}"
-    blame_start = error.context_mark and any(words in said for words in _BLAME_THE_START)
-    mark = error.context_mark if blame_start else error.problem_mark
-    start = min(mark.index + shift, len(text)) if mark else 0
-    if text.startswith("\t", start):
-        tab = Span(start, start + 1)
-        return Finding(code, "YAML does not allow a tab here", "Indent with spaces.", tab)
-    if text.startswith("```", start):
-        fence = Span(start, start + 3)
-        return Finding(code, "a Markdown code fence is not YAML", "Remove the ``` lines.", fence)
-    line = line_around(text, start)
-    # The fault shows on the odd space's own line or the next.
-    line_above = line_around(text, max(0, line.start - 2))
-    if odd := _ODD_SPACE.search(text, line_above.start, line.end):
-        message = f"U+{ord(odd[1]):04X} looks like a space, but YAML reads it as a letter"
-        return Finding(code, message, "Type an ordinary space.", Span(*odd.span(1)))
+@dataclass(frozen=True)
+class Repair:
+    """One reading of a fault. Without a `title` the edits only leave the faulty text out."""
+
+    message: str
+    remedy: str
+    span: Span
+    edits: tuple[Edit, ...] = ()
+    title: str | None = None
+
+    def by(self, fix: Fix) -> "Repair":
+        return replace(self, edits=fix.edits, title=fix.title)
+
+
+def explained(text: str, fault: Fault) -> Repair:
+    """The fault as libyaml tells it, with no repair."""
     message, remedy = next(
-        ((message, remedy) for words, message, remedy in _EXPLANATIONS if words in said),
-        (f"invalid YAML: {error.problem}", "Correct the YAML at this place."),
+        ((message, remedy) for words, message, remedy in _EXPLANATIONS if words in fault.said),
+        (f"invalid YAML: {fault.said.partition(': ')[2]}", "Correct the YAML at this place."),
     )
-    word = text[start : line.end].partition(" ")[0]
-    return Finding(code, message, remedy, Span(start, start + len(word)))
+    late = any(words in message for words in ("key: value", "never closed", "',' or"))
+    start = fault.origin if late or fault.at == len(text) else fault.at
+    return Repair(message, remedy, _word(text, start))
+
+
+def repairs(text: str, fault: Fault) -> Iterator[Repair]:
+    """The likeliest first. The caller tries each, and takes the first that mends the fault."""
+    first, last = line_around(text, fault.origin), line_around(text, fault.at)
+    for line in dict.fromkeys((first, last)):
+        yield from _foreign_signs(text, line)
+        yield from _separators(text, line)
+    yield from _unclosed(text, fault, first)
+    if text.startswith(("'", '"'), fault.origin) or not KEY_LINE.match(text, last.start, last.end):
+        yield from _unquoted(text, fault, first)
+        yield from _misaligned(text, last)
+    else:
+        yield from _misaligned(text, last)
+        yield from _unquoted(text, fault, first)
+    yield from _left_out(text, fault)
+
+
+def _foreign_signs(text: str, line: Span) -> Iterator[Repair]:
+    if _has_tab(text, line):
+        block = [line, *takewhile(lambda below: _has_tab(text, below), lines_below(text, line))]
+        indents = [Span(each.start, each.start + indent_of(text, each)) for each in block]
+        for width in (2, 4):
+            edits = tuple(Edit(at, text[at.start : at.end].expandtabs(width)) for at in indents)
+            message, title = "YAML does not allow a tab here", "Indent with spaces"
+            yield Repair(message, f"{title}.", indents[0], edits, title)
+    if odd := _ODD_SPACE.match(text, *line):
+        span = Span(*odd.span(1))
+        message = f"U+{ord(odd[1][0]):04X} looks like a space, but YAML reads it as a letter"
+        title = "Type an ordinary space"
+        yield Repair(message, f"{title}.", span, (Edit(span, " " * len(odd[1])),), title)
+    if text.startswith("```", line.start):
+        closing = text.find("\n```", line.end)
+        fences = [line, line_around(text, closing + 1)] if closing >= 0 else [line]
+        edits, title = tuple(Edit(fence, "") for fence in fences), "Remove the ``` lines"
+        yield Repair("a Markdown code fence is not YAML", f"{title}.", line, edits, title)
+    if conflict := _CONFLICT.match(text, line.start):
+        remedy = "Keep one side, and remove the <<<<<<<, ======= and >>>>>>> lines."
+        edits = (Edit(Span(*conflict.span()), ""),)
+        yield Repair("a merge conflict is unresolved", remedy, line, edits)
+
+
+def _separators(text: str, line: Span) -> Iterator[Repair]:
+    if found := _BAD_SEPARATOR.match(text, *line):
+        span, title = Span(*found.span(1)), "Put ': ' after the key"
+        message = "a key needs a colon and a space before its value"
+        yield Repair(message, f"{title}.", span, (Edit(span, ": "),), title)
+    if found := _TIGHT_DASH.match(text, *line):
+        span, title = Span(*found.span(1)), "Put a space after the dash"
+        message = "a list item needs a space after its dash"
+        yield Repair(message, f"{title}.", span, (Edit(span, "- "),), title)
+
+
+def _unclosed(text: str, fault: Fault, line: Span) -> Iterator[Repair]:
+    sign = text[fault.origin : fault.origin + 1]
+    if sign in ("'", '"') and sign not in text[fault.origin + 1 : line.end]:
+        end = (text_from(text, fault.origin) or line).end
+        span, title = _word(text, fault.origin), "Add the closing quote"
+        edits = (Edit(Span(end, end), sign),)
+        yield Repair("this quote is never closed", f"{title}.", span, edits, title)
+    elif "',' or" in fault.said and sign in _CLOSERS:
+        opening = line_around(text, fault.brackets[0])
+        block = [opening, *lines_below(text, opening, indent_of(text, opening))]
+        if opening.end < fault.at < block[-1].end:
+            end = len(text[: fault.at].rstrip())
+            edits = (Edit(Span(end, end), ","),)
+            span, title = _word(text, fault.at), "Add the comma"
+            yield Repair("a comma is missing before this", f"{title}.", span, edits, title)
+        end = (text_from(text, fault.brackets[0]) or block[-1]).end
+        if fault.at < end:
+            return
+        closers = "".join(_CLOSERS[text[at]] for at in reversed(fault.brackets) if at < end)
+        edits = (Edit(Span(end, end), closers),)
+        yield explained(text, fault).by(Fix(f"Close it with {closers}", edits))
+
+
+def _unquoted(text: str, fault: Fault, line: Span) -> Iterator[Repair]:
+    lead = LEAD.match(text, *line)
+    fix = quoting(text, lead.end(), fault.at) if lead else None
+    if not fix or not fix.edits[0].span.start <= fault.at < fix.edits[0].span.end:
+        return
+    span = fix.edits[0].span
+    written, sign = text[span.start : span.end], text[span.start]
+    told = explained(text, fault)
+    if sign in "'\"" and written.endswith(sign) and (sign == "'" or "\\" in written):
+        # The outer quotes were meant as quotes; what is between them was not meant as syntax.
+        inner = written[1:-1].replace("''", "'") if sign == "'" else written[1:-1]
+        edit = Edit(span, "'" + inner.replace("'", "''") + "'")
+        if sign == "'":
+            at = max(span.start, text.rfind("'", span.start, fault.at))
+            told = Repair("this apostrophe ends the quotes", "Write it twice.", Span(at, at + 1))
+        yield told.by(Fix("Double the apostrophe" if sign == "'" else "Use single quotes", (edit,)))
+    elif sign in _LEADING:
+        yield Repair(_LEADING[sign], QUOTE_IT, _word(text, span.start)).by(fix)
+    else:
+        yield replace(told, remedy=QUOTE_IT).by(fix)
+
+
+def _misaligned(text: str, line: Span) -> Iterator[Repair]:
+    own = indent_of(text, line)
+    is_item = text.startswith("- ", line.start + own)
+    if not is_item and not KEY_LINE.match(text, *line):
+        return
+    above = [
+        row
+        for row in text[max(0, line.start - 5000) : line.start].splitlines()
+        if row.lstrip().startswith("- ") == is_item and (is_item or KEY_LINE.match(row))
+    ]
+    levels = dict.fromkeys(len(row) - len(row.lstrip()) for row in reversed(above))
+    moves = [(line, level) for level in sorted(levels, key=lambda level: abs(level - own))[:3]]
+    if levels and own < min(levels) and len(above) == 1 and not is_item:
+        # The only key above is the one that is out of line.
+        moves.insert(0, (line_around(text, text.rfind(above[0], 0, line.start)), own))
+    for moved, level in moves:
+        indent = Span(moved.start, moved.start + indent_of(text, moved))
+        if level != indent.end - indent.start:
+            what = "item" if is_item else "key"
+            title = f"Indent it by {level} spaces" if level else "Remove its indentation"
+            message = f"this {what} is not lined up with the other {what}s"
+            edits = (Edit(indent, " " * level),)
+            yield Repair(message, f"{title}.", _word(text, indent.end), edits, title)
+
+
+def _left_out(text: str, fault: Fault) -> Iterator[Repair]:
+    told = explained(text, fault)
+    for start in dict.fromkeys((*fault.brackets[:1], told.span.start, fault.origin)):
+        line = line_around(text, start)
+        if fault.brackets and not LEAD.match(text, *line):
+            return
+        end = [line, *lines_below(text, line, indent_of(text, line))][-1].end
+        after = next(lines_below(text, Span(end, end)), None)
+        if fault.brackets and after and text[after.start : after.end].strip() in ("]", "}"):
+            end = after.end
+        for span in dict.fromkeys((line, Span(line.start, end))):
+            yield replace(told, edits=(Edit(span, ""),))
+
+
+def _has_tab(text: str, line: Span) -> bool:
+    return "\t" in text[line.start : line.start + indent_of(text, line)]
+
+
+def _word(text: str, start: int) -> Span:
+    found = _WORD.match(text, start)
+    return Span(start, found.end() if found else start)

@@ -7,45 +7,61 @@ from itertools import islice
 
 import jsonschema_rs
 
-from zelda.config.document import Document, Node
-from zelda.config.finding import Finding, KeyPath, Span, dotted, replacement
+from zelda.config.document import Document
+from zelda.config.finding import MOST_FINDINGS, Finding, KeyPath, Span
+from zelda.config.keys import missing_key, unknown_keys
 from zelda.config.lines import line_around
 from zelda.config.models import Section
-from zelda.config.nearest import nearest
-from zelda.config.schema import Schema, keys_of, schema_at, schema_of
-from zelda.config.wording import advice, correction, example, requirement
+from zelda.config.quoting import QUOTE_TITLE
+from zelda.config.schema import schema_at, schema_of
+from zelda.config.values import wrong_value
 from zelda.errors import Code
-
-# Of each severity. Nobody reads more, and wording each of 100,000 would stall the editor.
-MOST_FINDINGS = 200
 
 
 def validate(document: Document, model: type[Section], code: Code) -> list[Finding]:
-    """The faults in the syntax and against the schema, in the file's order, one for each key."""
-    # A value that the reader has complained about would only be blamed twice.
-    blamed = {finding.span for finding in document.findings}
+    """The faults in the syntax and against the schema, in the file's order, one for each key.
+
+    Of each sort there is at most one more than MOST_FINDINGS, which tells that some are left out.
+    """
     by_path: dict[KeyPath, Finding] = {}
     for finding in _against_schema(document, model, code):
-        if finding.span not in blamed:
-            by_path.setdefault(finding.path, finding)
+        by_path.setdefault(finding.path, finding)
     findings = list(by_path.values())
     if document.stopped_at is not None:
         broken_line = line_around(document.text, document.stopped_at)
         findings = [finding for finding in findings if finding.span.end < broken_line.start]
-    return sorted([*document.findings[:MOST_FINDINGS], *findings], key=lambda found: found.span)
+    faults = []
+    for fault in document.findings:
+        # A value that the reader has complained about would only be blamed twice.
+        echoes = [finding for finding in findings if _echoes(finding, fault, document)]
+        findings = [finding for finding in findings if finding not in echoes]
+        needs_no_text = any(not each.fix or each.fix.title != QUOTE_TITLE for each in echoes)
+        if fault.fix and fault.fix.title == QUOTE_TITLE and needs_no_text:
+            faults.append(replace(fault, fix=None, remedy=echoes[0].remedy))
+        else:
+            faults.append(fault)
+    return sorted([*faults, *findings], key=lambda found: found.span)
 
 
-def span_of(document: Document, path: KeyPath) -> Span:
-    """The narrowest place to show a fault in a value: its key, if it is blank or a whole block."""
-    key, node = document.locate(path)
-    line = line_around(document.text, node.start)
-    if node.start < node.end <= line.end:
-        return node.span
-    if key:
-        return key.span
-    if node.start == node.end:
-        return Span(max(line.start, node.start - 1), node.start)
-    return Span(node.start, line.end)
+def _echoes(finding: Finding, fault: Finding, document: Document) -> bool:
+    if finding.code is Code.UNKNOWN_KEY or finding.message.endswith(" is missing"):
+        return False
+    if fault.fix and fault.fix.title == QUOTE_TITLE:
+        return _holds(fault.fix.edits[0].span, finding.span.start)
+    if _holds(fault.span, finding.span.start) and finding.span.end <= fault.span.end:
+        return True
+    # A value is blank when all that was written under its key had to be skipped.
+    node = document.locate(finding.path)[1]
+    return node.start == node.end and any(
+        _holds(span, fault.span.start)
+        and node.end <= span.start
+        and not document.text[node.end : span.start].strip()
+        for span in document.skipped
+    )
+
+
+def _holds(span: Span, offset: int) -> bool:
+    return span.start <= offset < span.end
 
 
 @cache
@@ -57,63 +73,12 @@ def _against_schema(document: Document, model: type[Section], code: Code) -> Ite
     root = schema_of(model)
     errors = list(_validator(model).iter_errors(document.root.value))
     mappings = (tuple(e.instance_path) for e in errors if e.kind.name == "additionalProperties")
-    unknown = (
-        finding
-        for path in mappings
-        for finding in _unknown_keys(document.locate(path)[1], path, schema_at(root, path))
-    )
-    yield from islice(unknown, MOST_FINDINGS)
-    for error in islice(
-        (e for e in errors if e.kind.name != "additionalProperties"), MOST_FINDINGS
-    ):
+    unknown = (found for path in mappings for found in unknown_keys(document, path, root, code))
+    yield from islice(unknown, MOST_FINDINGS + 1)
+    others = (error for error in errors if error.kind.name != "additionalProperties")
+    for error in islice(others, MOST_FINDINGS + 1):
         path = tuple(error.instance_path)
-        schema = schema_at(root, path)
         if error.kind.name != "required":
-            yield _wrong_value(document, path, schema, error.kind.name, code)
-        elif document.stopped_at is None:
-            yield _missing_key(document, path, schema, error.kind.as_dict()["property"], code)
-
-
-def _wrong_value(
-    document: Document, path: KeyPath, schema: Schema, keyword: str, code: Code
-) -> Finding:
-    node = document.locate(path)[1]
-    blank = node.start == node.end and "enum" not in schema
-    corrected = correction(schema, node, document.text[node.start : node.end])
-    return Finding(
-        code,
-        f"{dotted(path) or 'the file'} "
-        + ("needs a value" if blank else requirement(schema, keyword)),
-        advice(schema, path, node, corrected),
-        span_of(document, path),
-        path,
-        fix=replacement(node.span, corrected) if corrected else None,
-    )
-
-
-def _missing_key(
-    document: Document, parent: KeyPath, schema: Schema, name: str, code: Code
-) -> Finding:
-    node = document.locate(parent)[1]
-    span = next((entry.key.span for entry in (node.entries or {}).values()), node.span)
-    remedy = f"Add it, for example: {example(name, keys_of(schema)[name])}"
-    return Finding(code, f"{dotted((*parent, name))} is missing", remedy, span, (*parent, name))
-
-
-def _unknown_keys(mapping: Node, parent: KeyPath, schema: Schema) -> Iterator[Finding]:
-    entries = mapping.entries or {}
-    known = keys_of(schema)
-    absent = [name for name in known if name not in entries]
-    listing = f"The keys here are {', '.join(known)}."
-    for name, (key, _) in entries.items():
-        if name in known:
-            continue
-        path = (*parent, name)
-        message = f"unknown key {dotted(path)} is ignored"
-        finding = Finding(Code.UNKNOWN_KEY, message, listing, key.span, path, "warning")
-        if meant := nearest(name, absent):
-            absent.remove(meant)
-            finding = replace(
-                finding, remedy=f"Did you mean {meant}?", fix=replacement(key.span, meant)
-            )
-        yield finding
+            yield wrong_value(document, path, schema_at(root, path), error.kind.name, code)
+        elif not document.may_hide(name := error.kind.as_dict()["property"]):
+            yield missing_key(document, path, root, name, code)

@@ -1,14 +1,18 @@
 """Findings about where a project's files lie."""
 
+import re
 from collections.abc import Iterator
 
-from zelda.config.discovery import is_folder, rivals
+from zelda.config.discovery import files_in, is_folder, rivals, suite_name
 from zelda.config.document import Document
 from zelda.config.finding import Finding, Span
-from zelda.config.kinds import PROJECT, RUN
+from zelda.config.keys import may_be_meant
+from zelda.config.kinds import PROJECT, RUN, SUITE
 from zelda.config.lines import line_around
 from zelda.editing.sources import Source
 from zelda.errors import Code
+
+_TEST_AFFIX = re.compile(r"^tests?(?:[-_. ]+|$)|[-_.]test$", re.IGNORECASE)
 
 
 def shadowed_file(source: Source, document: Document) -> Iterator[Finding]:
@@ -23,16 +27,31 @@ def shadowed_file(source: Source, document: Document) -> Iterator[Finding]:
         )
 
 
-def missing_test_dir(source: Source, document: Document) -> Iterator[Finding]:
-    if source.kind is not PROJECT or document.stopped_at is not None:
+def misnamed_suite(source: Source, document: Document) -> Iterator[Finding]:
+    if source.kind is SUITE and not suite_name(source.path):
+        name = _TEST_AFFIX.sub("", source.path.stem) or "<name>"
+        yield Finding(
+            Code.SUITE_MISNAMED,
+            f"{source.path.name} never runs, because it is not named test-<name>.yaml",
+            f"Rename it to test-{name}.yaml, or move it out of the folder for suites.",
+            line_around(document.text, 0),
+            severity="warning",
+        )
+
+
+def missing_suites(source: Source, document: Document) -> Iterator[Finding]:
+    if source.kind is not PROJECT or source.path in rivals(source.path)[1:]:
         return
     node, configured = document.get("testDir"), source.project.config.test_dir
-    if (node is None or node.value == configured) and not is_folder(source.project.test_dir):
-        yield Finding(
-            Code.TEST_DIR_NOT_FOUND,
-            f"the folder for suites does not exist: {configured}",
-            "Create it with a test-<name>.yaml inside, or set testDir.",
-            node.span if node else Span(0, 0),
-            ("testDir",),
-            "warning",
-        )
+    if node.value != configured if node else may_be_meant(document, "testDir"):
+        return
+    if not is_folder(source.project.test_dir):
+        code, fault = Code.TEST_DIR_NOT_FOUND, "does not exist"
+        remedy = "Create it with a test-<name>.yaml inside, or set testDir."
+    elif not any(map(suite_name, files_in(source.project.test_dir))):
+        code, fault = Code.NO_SUITES, "holds no suite"
+        remedy = "Write a test-<name>.yaml in it, or set testDir."
+    else:
+        return
+    message = f"the folder for suites {fault}: {configured}"
+    yield Finding(code, message, remedy, node.span if node else Span(0, 0), ("testDir",), "warning")

@@ -1,0 +1,151 @@
+"""Values that the schema refuses, with the value that was meant where that is certain."""
+
+import re
+
+import jsonschema_rs
+
+from zelda.config.document import Document, Node
+from zelda.config.finding import Edit, Finding, Fix, KeyPath, Span, dotted, replacement
+from zelda.config.lines import indent_of, line_around, newline_of
+from zelda.config.nearest import nearest
+from zelda.config.quoting import KEY_LINE, QUOTE_IT, QUOTE_TITLE, quoted, quoting
+from zelda.config.scalars import plain_value
+from zelda.config.schema import Schema, keys_of, type_of
+from zelda.config.wording import example, requirement
+from zelda.errors import Code
+
+_BOOLEANS = {
+    **dict.fromkeys(("true", "yes", "on", "y", "1", "enabled"), "true"),
+    **dict.fromkeys(("false", "no", "off", "n", "0", "disabled"), "false"),
+}
+_ENGINES = ("docker", "podman", "orbstack", "agentbox")
+_ADDRESS = re.compile(
+    r"(?:(https?)(?::/?|/{1,2}))?((localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:/\S*)?)"
+)
+_THOUSANDS = re.compile(r"(?<=\d)_(?=\d{3})")
+_LEADING_HASH = re.compile(r"[ \t]+(?=#[^\s#])")
+_TIGHT_DASH = re.compile(r"(?:^|(?<=[\r\n])) *-(?=\S)")
+_TIGHT_KEY = re.compile(r"(?:^|(?<=[\r\n])) *(\w+)(:(?=\S)|[ \t]*=[ \t]*)")
+
+Remedy = tuple[str, Fix | None]
+
+
+def wrong_value(
+    document: Document, path: KeyPath, schema: Schema, keyword: str, code: Code
+) -> Finding:
+    node = document.locate(path)[1]
+    blank = node.start == node.end and "enum" not in schema
+    message = "needs a value" if blank else requirement(schema, keyword)
+    remedy, fix = _remedy(document, path, schema) or (_general_advice(schema, path), None)
+    span = span_of(document, path)
+    return Finding(code, f"{dotted(path) or 'the file'} {message}", remedy, span, path, fix=fix)
+
+
+def span_of(document: Document, path: KeyPath) -> Span:
+    """The narrowest place to show a fault in a value: its key, if it is blank or a whole block."""
+    key, node = document.locate(path)
+    line = line_around(document.text, node.start)
+    if node.start < node.end <= line.end:
+        return node.span
+    if key:
+        return key.span
+    if node.start == node.end:
+        return Span(max(line.start, node.start - 1), node.start)
+    return Span(node.start, line.end)
+
+
+def _remedy(document: Document, path: KeyPath, schema: Schema) -> Remedy | None:
+    text, (key, node) = document.text, document.locate(path)
+    wanted = type_of(schema)
+    if text.startswith(("&", "!"), node.start):
+        return None
+    if wanted == "string" and "enum" not in schema and "pattern" not in schema:
+        return _as_text(text, key, node)
+    if node.value is None or isinstance(node.value, dict | list):
+        return None
+    if wanted == "array" and key and type_of(schema["items"]) == "string":
+        return _as_list(text, key, node)
+    if wanted == "object":
+        return _as_mapping(text, node, schema)
+    word = str(node.value).strip()
+    if path == ("execution", "backend") and key:
+        if "/" in word or "\\" in word:
+            remedy = "A path to agentbox goes in agentboxPath."
+            if document.get("execution", "agentboxPath"):
+                return f"{remedy} Use 'container'.", replacement(node.span, "container")
+            return remedy, Fix("Move the path to agentboxPath", (Edit(key.span, "agentboxPath"),))
+        if word.casefold() in _ENGINES:
+            remedy = "Use 'container'. Zelda finds Docker or Podman by itself."
+            return remedy, replacement(node.span, "container")
+    meant = _meant(word, schema) if node.style not in ("|", ">") else None
+    if meant and jsonschema_rs.is_valid(schema, plain_value(meant)):
+        return f"Write {meant}.", replacement(node.span, meant)
+    return None
+
+
+def _meant(word: str, schema: Schema) -> str | None:
+    if "enum" in schema:
+        return nearest(word, schema["enum"])
+    if type_of(schema) == "boolean":
+        return _BOOLEANS.get(word.casefold()) or nearest(word, ("true", "false"))
+    if type_of(schema) in ("integer", "number"):
+        return _THOUSANDS.sub("", word.removesuffix("%").rstrip())
+    if found := _ADDRESS.fullmatch(word):
+        is_local = found[3] in ("localhost", "127.0.0.1")
+        return f"{found[1] or ('http' if is_local else 'https')}://{found[2]}"
+    return None
+
+
+def _as_text(text: str, key: Node | None, node: Node) -> Remedy | None:
+    if node.start == node.end:
+        gap = _LEADING_HASH.match(text, node.end)
+        fix = quoting(text, gap.end()) if gap else None
+        return (f"YAML reads a leading '#' as a comment. {QUOTE_IT}", fix) if fix else None
+    if node.entries and not node.style:
+        remedy = "YAML reads ': ' as the end of a key. Put the whole text in quotes."
+        fix = quoting(text, node.start)
+        return remedy, fix if fix and fix.edits[0].span.end >= node.end else None
+    if node.style in ("[", "{"):
+        # After a key, brackets probably mean a list, unless they are the shell's `[ -f x ]`.
+        is_text = key is None or text.startswith("[ -", node.start)
+        remedy = f"YAML reads a leading '{node.style}' as the start of a collection. {QUOTE_IT}"
+        return (remedy, quoting(text, node.start)) if is_text else None
+    if isinstance(node.value, int | float):
+        written = quoted(text[node.start : node.end])
+        return f"Write {written}.", Fix(QUOTE_TITLE, (Edit(node.span, written),))
+    return None
+
+
+def _as_list(text: str, key: Node, node: Node) -> Remedy | None:
+    written, line = text[node.start : node.end], line_around(text, key.start)
+    if not isinstance(node.value, str) or node.style in ("|", ">") or node.start < key.end:
+        return "Write each item on a line of its own, after '- '.", None
+    if dashes := [node.start + found.end() for found in _TIGHT_DASH.finditer(written)]:
+        edits = tuple(Edit(Span(at, at), " ") for at in dashes)
+        return "Put a space after each dash.", Fix("Put a space after each dash", edits)
+    if node.end > line.end:
+        return "Start each item with '- '.", None
+    edit = Edit(node.span, f"[{written}]")
+    if KEY_LINE.match(text, *line) and line.start + indent_of(text, line) == key.start:
+        item = f":{newline_of(text)}{' ' * indent_of(text, line)}  - "
+        edit = Edit(Span(key.end, node.start), item)
+    return "Write it on a line of its own, after '- '.", Fix("Make it a list", (edit,))
+
+
+def _as_mapping(text: str, node: Node, schema: Schema) -> Remedy | None:
+    if node.style or text[line_around(text, node.start).start : node.start].strip(" -\ufeff"):
+        return None
+    edits = tuple(
+        Edit(Span(node.start + found.start(2), node.start + found.end(2)), ": ")
+        for found in _TIGHT_KEY.finditer(text[node.start : node.end])
+        if found[1] in keys_of(schema)
+    )
+    if not edits or len(edits) != len(text[node.start : node.end].splitlines()):
+        return None
+    return "A key needs a colon and a space before its value.", Fix("Put ': ' after the key", edits)
+
+
+def _general_advice(schema: Schema, path: KeyPath) -> str:
+    if path and "examples" in schema:
+        return f"For example: {example(str(path[-1]), schema)}"
+    return "Fill it in or remove it." if path else "Write one 'key: value' on each line."
