@@ -79,5 +79,7 @@ def _lies_past(following: Fault, text: str, repair: Repair, fault: Fault) -> boo
     grown = sum(len(each.text) - each.span.end + each.span.start for each in repair.edits)
     if (following.at, following.said) == (fault.at + grown, fault.said):
         return False
-    in_same_brackets = following.brackets and following.brackets[0] < edit.span.start
-    return (following.at if in_same_brackets else following.origin) > end
+    if following.brackets and following.brackets[0] < edit.span.start:
+        # Brackets that are still open show that closing them here did not work.
+        return following.at > end and not edit.text.endswith(("]", "}"))
+    return following.origin > end
