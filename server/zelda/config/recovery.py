@@ -43,19 +43,21 @@ class Mended:
                 following, cost = probe(text)
                 work += cost
                 if following is None or _lies_past(following, text, repair, fault):
-                    self._take(repair, code)
+                    self._take(repair, fault, code)
                     self.text, fault = text, following
                     break
             else:
                 return self._stop(fault, code)
         return None
 
-    def _take(self, repair: Repair, code: Code) -> None:
+    def _take(self, repair: Repair, fault: Fault, code: Code) -> None:
         edits = tuple(Edit(self._written(edit.span), edit.text) for edit in repair.edits)
-        fix = Fix(repair.title, edits) if repair.title else None
+        # A second repair within one pair of brackets may work only together with the first.
+        is_alone = not fault.brackets or fault.brackets[0] >= self._here[-1]
+        fix = Fix(repair.title, edits) if repair.title and is_alone else None
         span = self._written(repair.span)
         self.findings.append(Finding(code, repair.message, repair.remedy, span, fix=fix))
-        if not fix:
+        if not repair.title:
             self.skipped += [edit.span for edit in edits]
         for edit in edits:
             start = self._here[-1] + edit.span.start - self._there[-1]
