@@ -17,10 +17,11 @@ demo: $(VENV)
 	$(BIN)/zelda demo
 
 test: $(VENV)
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 -m "not engine"
+	$(BIN)/python -m tests.engine.private $(BIN)/pytest -n 2 -m engine tests/engine
 
 quick: $(VENV)
-	$(BIN)/pytest -n 2 -m "not flow and not surroundings"
+	$(BIN)/pytest -n 2 -m "not flow and not surroundings and not engine"
 
 bench: $(VENV) $(PEER)
 	$(BIN)/python -m tests.bench $(ONLY)

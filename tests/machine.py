@@ -63,7 +63,7 @@ def bash(command):
 DONE = {"say": "Done."}
 
 
-def eventually(condition, seconds=60):
+def eventually(condition, seconds=45):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"{condition} did not come true"

@@ -36,9 +36,12 @@ class Code(StrEnum):
     AGENTBOX_NOT_FOUND = auto()
     AGENTBOX_PATH_INVALID = auto()
     CONTAINER_START_FAILED = auto()
+    CONTAINER_EXEC_FAILED = auto()
     RUNTIME_UNAVAILABLE = auto()
     GIT_NOT_FOUND = auto()
     GIT_FAILED = auto()
+    CLONE_FAILED = auto()
+    REF_NOT_FOUND = auto()
 
     API_KEY_MISSING = auto()
     API_KEY_REFUSED = auto()

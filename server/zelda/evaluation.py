@@ -1,8 +1,9 @@
 """One evaluation from start to end. Nothing here knows where the project or its results lie."""
 
 import asyncio
+import contextlib
+import functools
 import time
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -10,18 +11,20 @@ from zelda.agent.agent import run_agent
 from zelda.agent.credentials import Credentials
 from zelda.agent.recorder import Recorder
 from zelda.config.resolution import ResolvedSuite
-from zelda.errors import Code, ZeldaError, explain
-from zelda.metrics.checks import run_check
+from zelda.errors import explain
+from zelda.metrics.checks import set_up
 from zelda.metrics.grading import Work, grade
 from zelda.metrics.judge import Judge
 from zelda.metrics.score import outcome
+from zelda.process import Executor
 from zelda.records.evaluation import Evaluation, Failure, Measurement
 from zelda.records.events import EventType
 from zelda.records.transcript import Transcript
 from zelda.sandbox.protocol import Sandbox
+from zelda.sandbox.sandboxes import Sandboxes
 from zelda.setup.files import SetUp
-from zelda.setup.mcp import mcp_servers
-from zelda.workspace.workspace import Seed, Workspace
+from zelda.setup.mcp import chosen_servers
+from zelda.workspace.workspace import Seed, Workspace, workspace_of
 
 
 @dataclass(frozen=True)
@@ -39,10 +42,8 @@ class Host:
     """What the machine that evaluates provides."""
 
     credentials: Credentials
-    env: Mapping[str, str]
-    """Its environment, without credentials."""
-    workspace: Callable[[Trial], Workspace]
-    sandbox: Callable[[Trial, Workspace], Sandbox]
+    sandboxes: Sandboxes
+    execute: Executor
 
 
 class Listener(Protocol):
@@ -58,14 +59,16 @@ async def evaluate(trial: Trial, host: Host, listener: Listener) -> Evaluation:
     Never raises: a failure of ours gives an `error` record, and a cancel a `cancelled` one.
     """
     started = time.monotonic()
-    workspace = host.workspace(trial)
-    sandbox = host.sandbox(trial, workspace)
-    recorder = Recorder(host.credentials, listener.notify, sandbox.root)
-    judge = Judge(trial.suite.judge_model, host.credentials, host.env, listener.notify)
+    workspace = workspace_of(trial.record, host.sandboxes.project, host.execute)
+    recorder = Recorder(host.credentials, listener.notify)
+    judge = Judge(
+        trial.suite.judge_model, host.credentials, host.sandboxes.local_env, listener.notify
+    )
     metrics: dict[str, Measurement] = {}
+    cleanup = contextlib.AsyncExitStack()
     ending: dict[str, Any]
     try:
-        await _prepare(trial, workspace, sandbox, listener)
+        sandbox = await _prepare(trial, workspace, host.sandboxes, listener, cleanup)
         work = await _work(trial, workspace, sandbox, host.credentials, recorder, listener)
         async for measurement in grade(work, trial.suite, trial.setup, sandbox, judge):
             metrics[measurement.metric] = measurement
@@ -74,7 +77,7 @@ async def evaluate(trial: Trial, host: Host, listener: Listener) -> Evaluation:
         ending = {"status": "cancelled"}
     except Exception as error:
         ending = {"status": "error", "error": Failure.of(explain(error))}
-    await _to_the_end(asyncio.create_task(_tidy(workspace, sandbox)))
+    await _to_the_end(asyncio.create_task(cleanup.aclose()))
 
     record = _with_session(trial.record, recorder.transcript(), judge).with_(
         **ending,
@@ -86,23 +89,25 @@ async def evaluate(trial: Trial, host: Host, listener: Listener) -> Evaluation:
 
 
 async def _prepare(
-    trial: Trial, workspace: Workspace, sandbox: Sandbox, listener: Listener
-) -> None:
-    listener.notify("step", "Preparing the workspace")
+    trial: Trial,
+    workspace: Workspace,
+    sandboxes: Sandboxes,
+    listener: Listener,
+    cleanup: contextlib.AsyncExitStack,
+) -> Sandbox:
+    progress = functools.partial(listener.notify, "step")
+    progress("Preparing the workspace")
+    cleanup.push_async_callback(workspace.remove)
     await workspace.create(trial.seed)
+    backend = trial.record.execution_backend or trial.suite.execution.backend
+    sandbox = await sandboxes.open(trial.suite, backend, workspace, progress)
+    cleanup.push_async_callback(sandbox.stop)
     await sandbox.start()
-    if command := trial.suite.setup_command:
-        listener.notify("step", "Running setupCommand")
-        check = await run_check(sandbox, command, trial.suite.execution.timeout_seconds)
-        if not check.ok:
-            last_lines = "\n".join(check.output.strip().splitlines()[-15:])
-            raise ZeldaError(
-                Code.SETUP_COMMAND_FAILED,
-                f"setupCommand {check.ending}: {command}\n{last_lines}".strip(),
-                "Make it work in a fresh clone: ignored files, such as node_modules, .venv and "
-                ".env, are not in the workspace.",
-            )
+    await set_up(sandbox, trial.suite, progress)
+    if trial.suite.setup_command or sandbox.changes_workspace:
+        await sandbox.copy_out()
         await workspace.mark_baseline()
+    return sandbox
 
 
 async def _work(
@@ -114,20 +119,17 @@ async def _work(
     listener: Listener,
 ) -> Work:
     listener.notify("step", "Starting Claude Code")
-    servers = {server.name: server.config for server in mcp_servers(trial.setup)}
+    chosen = chosen_servers(trial.setup, trial.suite.execution.mcp_servers)
+    servers = {server.name: server.config for server in chosen}
     patch = None
     try:
         await run_agent(sandbox, trial.suite, servers, credentials.agent, recorder)
+        await sandbox.copy_out()
         patch = credentials.redact(await workspace.diff())
     finally:
         # Stored before grading, so that a failed grading never costs a second session.
         listener.keep(transcript := recorder.transcript(), patch)
     return Work(transcript, patch)
-
-
-async def _tidy(workspace: Workspace, sandbox: Sandbox) -> None:
-    await sandbox.stop()
-    await workspace.remove()
 
 
 async def _to_the_end(task: asyncio.Task[None]) -> None:

@@ -10,6 +10,14 @@ from zelda.process import Command, Completed, Executor
 
 SYMLINK = "120000"
 _BOOKKEEPING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+# Nobody is there to type a password, and an editor's own prompt would hold up the run.
+_NO_PROMPT = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
+_LONGEST_SECONDS = 1800
 _ANONYMOUS = {
     f"GIT_{role}_{key}": value
     for role in ("AUTHOR", "COMMITTER")
@@ -32,6 +40,10 @@ class Entry:
 
     mode: str
     blob: str
+
+    @property
+    def is_submodule(self) -> bool:
+        return self.mode == "160000"
 
 
 @dataclass(frozen=True)
@@ -85,13 +97,43 @@ class Checkout:
             dirty=any(not line.startswith("# ") for line in lines),
         )
 
+    async def resolve(self, ref: str) -> str | None:
+        found = await self._try(
+            "rev-parse", "--verify", "-q", "--end-of-options", f"{ref}^{{commit}}"
+        )
+        return _line(found.stdout) if found.ok else None
+
+    async def export(self, commit: str, folder: Path, index: Path) -> dict[str, Entry]:
+        """Write a commit's files to a folder, leaving the repository and its index as they are."""
+        elsewhere = {"GIT_INDEX_FILE": str(index), "GIT_WORK_TREE": str(folder)}
+        arguments = (
+            "read-tree",
+            "--reset",
+            "-u",
+            "--no-sparse-checkout",
+            "--no-recurse-submodules",
+        )
+        _checked(await self._try(*arguments, commit, env=elsewhere), "read-tree")
+        return _entries(await self._run("ls-tree", "-r", "-z", commit))
+
+    async def clone_from(self, source: str) -> None:
+        self.root.mkdir(parents=True)
+        await self._run("clone", "--quiet", "--no-checkout", "--", source, ".")
+
+    async def switch(self, commit: str) -> None:
+        """For a clone of Zelda's own, never for a user's checkout."""
+        await self._run("checkout", "--quiet", "--force", "--detach", commit)
+        await self._run("submodule", "--quiet", "update", "--init", "--recursive", "--force")
+
     async def _run(self, *arguments: str) -> bytes:
         return _checked(await self._try(*arguments), arguments[0])
 
-    async def _try(self, *arguments: str) -> Completed:
+    async def _try(self, *arguments: str, env: Mapping[str, str] | None = None) -> Completed:
         # Without optional locks, `status` leaves the user's index as it is.
-        env = without_repository(os.environ) | {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
-        return await self.execute(Command(["git", *arguments], cwd=self.root, env=env))
+        ours = {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", **_NO_PROMPT, **(env or {})}
+        whole = without_repository(os.environ) | ours
+        command = Command(["git", *arguments], cwd=self.root, env=whole, timeout=_LONGEST_SECONDS)
+        return await self.execute(command)
 
 
 _LIST_IGNORED = ("ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
@@ -177,12 +219,7 @@ class Store:
         (self.folder / "refs" / f"tree-{tree}").write_text(f"{tree}\n")
 
     async def entries(self, tree: str) -> dict[str, Entry]:
-        found = {}
-        for line in _paths(await self._run("ls-tree", "-r", "-z", tree)):
-            facts, path = line.split("\t", 1)
-            mode, _, blob = facts.split()
-            found[path] = Entry(mode, blob)
-        return found
+        return _entries(await self._run("ls-tree", "-r", "-z", tree))
 
     async def read_blobs(self, blobs: Sequence[str]) -> list[bytes]:
         names = "".join(f"{blob}\n" for blob in blobs).encode()
@@ -211,6 +248,13 @@ class Store:
         return await self._run(
             *("-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--binary", old, new)
         )
+
+    async def changed_paths(self, old: str, new: str) -> list[str]:
+        return _paths(await self._run("diff-tree", "-r", "-z", "--name-only", old, new))
+
+    async def apply(self, patch: bytes) -> None:
+        """To the working tree: all of it or nothing, and never outside it or through a link."""
+        await self._run("apply", "--whitespace=nowarn", stdin=patch)
 
     async def _run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         done = await self.execute(replace(self._command(*arguments), stdin=stdin))
@@ -243,13 +287,22 @@ def _checked(done: Completed, name: str) -> bytes:
         )
     raise ZeldaError(
         Code.GIT_FAILED,
-        f"git {name} failed: {done.stderr.strip()}",
+        f"git {name} failed: {done.stderr.strip() or 'it took too long'}",
         "Fix what git reports, check the free disk space, and try again.",
     )
 
 
 def _paths(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
+
+
+def _entries(listing: bytes) -> dict[str, Entry]:
+    found = {}
+    for line in _paths(listing):
+        facts, path = line.split("\t", 1)
+        mode, _, blob = facts.split()
+        found[path] = Entry(mode, blob)
+    return found
 
 
 def _joined(paths: Iterable[str]) -> bytes:

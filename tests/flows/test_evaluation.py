@@ -130,7 +130,7 @@ def test_limits_and_failing_checks_fail_and_the_rest_is_ungraded(machine):
         **dict.fromkeys(["turns", "time", "hang", "lies"], "failed"),
         **dict.fromkeys(["nothing", "off"], "ungraded"),
     }
-    assert ran.code == 0 and "testCommand will not run" in ran.err
+    assert ran.code == 0 and "testCommand has no effect" in ran.err
     assert by_suite["nothing"]["scores"]["functionalCorrectness"] is None
     assert stored(project, by_suite["time"])["ending"] == "timeout"
     assert by_suite["time"]["costUsd"] > 0

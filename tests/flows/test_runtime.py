@@ -72,6 +72,18 @@ def test_a_runtime_without_agentbox_never_falls_back(machine):
     assert error["message"] == "Configured agentboxPath does not exist: /no/agentbox"
 
 
+def test_require_container_never_falls_back(machine):
+    project = machine.project(
+        TWO_SUITES | {"zelda.config.yaml": "execution: {requireContainer: true}"}
+    )
+    model = machine.serve()
+
+    ran = machine.zelda(project, "run", "--json")
+
+    assert (ran.code, ran.json["error"]["code"]) == (2, "RUNTIME_UNAVAILABLE")
+    assert NO_RUNTIME not in ran.err and not model.requests
+
+
 def test_doctor_gives_the_backend_of_each_suite_and_the_problems(machine):
     project = machine.project(TWO_SUITES | {"zelda/test-c.yaml": "prompt: x"})
 

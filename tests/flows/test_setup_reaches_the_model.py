@@ -152,3 +152,15 @@ def test_a_scripted_run_ignores_an_endpoint_in_the_projects_settings(machine):
         0,
     )
     assert not real.requests
+
+
+def test_a_suite_chooses_among_the_mcp_servers(machine):
+    servers = json.loads(setup_files("OWN")[".mcp.json"])
+    servers["mcpServers"]["broken"] = {"command": "/no/such/server"}
+    files = {"zelda/test-a.yaml": suite(execution={"mcpServers": ["own"]})}
+    project = machine.project({".mcp.json": json.dumps(servers), **files})
+    model = machine.serve()
+
+    ran = machine.zelda(project, "run")
+
+    assert (ran.code, markers(model)) == (0, {"MARK_OWN_MCP"}) and "broken" not in ran.err

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -27,7 +27,7 @@ _CONNECTION = (
     "CLAUDE_CODE_SKIP_",
     "CLAUDE_CODE_USE_",
 )
-_SECRET_NAME = re.compile(r"(KEY|KEY_ID|TOKEN|TOKEN_BEDROCK|SECRET|PASSPHRASE)$")
+_SECRET_NAME = re.compile(r"(KEY|KEY_ID|TOKEN|TOKEN_BEDROCK|SECRET|PASSPHRASE|PASSWORD)$")
 # Shorter values, such as the `x` that gateways accept, would be found in every text.
 _SHORTEST_SECRET = 7
 
@@ -69,6 +69,7 @@ class Credentials:
     agent: Access
     judge: Access
     secrets: frozenset[str] = field(default=frozenset(), repr=False)
+    blanked: frozenset[str] = field(default=frozenset(), repr=False)
 
     def redact(self, value: T) -> T:
         """Blank the secrets in text, in bytes, or anywhere in JSON data."""
@@ -81,9 +82,13 @@ class Credentials:
             # Half of a surrogate pair, which JSON allows, could not be stored as UTF-8.
             result = self.redact(value.encode(errors="replace")).decode()
         elif isinstance(value, bytes):
-            for secret in sorted(self.secrets, key=len, reverse=True):
+            for secret in sorted(self.secrets | self.blanked, key=len, reverse=True):
                 result = result.replace(secret.encode(), b"[redacted]")
         return result  # type: ignore[no-any-return]
+
+    def also_blanking(self, variables: Mapping[str, str]) -> "Credentials":
+        """For the variables that a suite passes in: those named like a secret are never stored."""
+        return replace(self, blanked=self.blanked | _secrets({}, variables))
 
     def withheld_from(self, environ: Mapping[str, str]) -> dict[str, str]:
         """An environment without credentials, or the settings of a Claude Code that runs Zelda."""

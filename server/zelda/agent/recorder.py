@@ -19,12 +19,13 @@ _LIMIT_SUBTYPES: dict[str, Ending] = {
 
 
 class Recorder:
-    def __init__(self, credentials: Credentials, notify: Notify, root: str = "") -> None:
+    def __init__(self, credentials: Credentials, notify: Notify) -> None:
         self.notify = notify
         self.redact = credentials.redact
         self.result: sdk.ResultMessage | None = None
         self.ending: Ending = "interrupted"
-        self._root = root
+        self.root = ""
+        """The workspace as the session sees it, which paths are shown without."""
         self._started = time.monotonic()
         self._replies: dict[str, list[sdk.AssistantMessage]] = {}
         self._tool_results: dict[str, sdk.ToolResultBlock] = {}
@@ -85,7 +86,7 @@ class Recorder:
             self.notify("tool_used", self._shorten(call.describe()))
 
     def _shorten(self, text: str) -> str:
-        return text.replace(f"{self._root}/", "").replace(f"{self._root}\\", "")
+        return text.replace(f"{self.root}/", "").replace(f"{self.root}\\", "")
 
     def _message(self, parts: list[sdk.AssistantMessage]) -> Message:
         blocks = [block for part in parts for block in part.content]

@@ -47,6 +47,7 @@ class Session:
         self, prompt: str, options: sdk.ClaudeAgentOptions, files: Mapping[str, bytes]
     ) -> None:
         """Leave the session in the recorder. A limit is an ending; any other failure raises."""
+        self.recorder.root = self.sandbox.root
         try:
             async with sdk.ClaudeSDKClient(await self._entering(options, files)) as client:
                 try:

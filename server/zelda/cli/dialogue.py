@@ -2,8 +2,12 @@
 
 import signal
 import sys
+from collections.abc import Sequence
+from pathlib import Path
 
 from zelda.cli.output import console
+from zelda.editing.findings import FileFinding
+from zelda.report.findings import print_findings
 from zelda.report.terminal import plain
 
 
@@ -17,6 +21,9 @@ class TerminalDialogue:
 
     def warn(self, text: str) -> None:
         self.console.print(plain(text, "yellow"), soft_wrap=True)
+
+    def point_out(self, warnings: Sequence[FileFinding]) -> None:
+        print_findings(self.console, warnings, Path.cwd())
 
     async def confirm(self, question: str) -> bool | None:
         self.console.print(plain(question))

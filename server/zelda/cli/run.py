@@ -63,15 +63,11 @@ def _launch_and_watch(start: Path, request: "RunRequest", *, yes: bool, as_json:
 
     from zelda.cli.dialogue import TerminalDialogue
     from zelda.cli.watch import watch
-    from zelda.config.project import load_project, select_suites
-    from zelda.operations.check import findings_for
+    from zelda.config.project import load_project
     from zelda.operations.launch import launch
     from zelda.process import execute
-    from zelda.report.findings import print_findings
 
     project, dialogue = load_project(start), TerminalDialogue(yes=yes)
-    findings = findings_for(project, select_suites(project, request.suites, request.cwd))
-    print_findings(dialogue.console, (f for f in findings if f.severity == "warning"), Path.cwd())
 
     async def both() -> int:
         return await watch(await launch(project, request, dialogue, execute), as_json=as_json)

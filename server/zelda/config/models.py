@@ -80,6 +80,33 @@ class Execution(Section):
         examples=["~/bin/agentbox"],
         json_schema_extra={"defaultDescription": "the agentbox on PATH", "completes": "agentbox"},
     )
+    image: str | None = Field(
+        default=None,
+        description="Run in this image, which needs glibc but no Claude Code. Replaces agentbox.",
+        examples=["docker.io/library/node:22"],
+    )
+    devcontainer: bool | str | None = Field(
+        default=None,
+        description="Run in the project's devcontainer: true, or its path. Replaces agentbox.",
+        examples=[True],
+        json_schema_extra={"completes": "path"},
+    )
+    require_container: bool = Field(
+        default=False,
+        description="Without Docker or Podman, fail instead of running locally.",
+        examples=[True],
+    )
+    env: list[str] | None = Field(
+        default=None,
+        description="Names of variables to pass into the sandbox, from the environment or .env.",
+        examples=[["NPM_TOKEN"]],
+    )
+    mcp_servers: list[str] | None = Field(
+        default=None,
+        description="Which of the project's MCP servers to start.",
+        examples=[["docs"]],
+        json_schema_extra={"defaultDescription": "all"},
+    )
     model: str | None = Field(
         default=None,
         description="The agent's model: an alias such as opus, sonnet or haiku, or a full name.",
@@ -253,6 +280,18 @@ class Suite(Section):
         le=100,
         description="The coverage, in percent, that the tests must reach.",
         examples=[80],
+    )
+    repo: str | None = Field(
+        default=None,
+        description="Start from this repository, a URL or a path, instead of the working tree.",
+        examples=["https://github.com/example/shop.git"],
+        json_schema_extra={"completes": "folder"},
+    )
+    ref: str | None = Field(
+        default=None,
+        description="Start from this commit, branch or tag. The set-up stays the working tree's.",
+        examples=["v1.2.0"],
+        json_schema_extra={"completes": "ref"},
     )
     complexity_threshold: _Number = Field(
         default=20,

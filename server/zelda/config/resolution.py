@@ -6,6 +6,9 @@ from pydantic import Field
 
 from zelda.config.models import TURNS, Execution, ProjectConfig, Section, Suite
 
+# Where the container comes from. A suite that names one replaces whichever its project names.
+_SOURCES = {"agentbox_path", "image", "devcontainer"}
+
 
 class ResolvedSuite(Suite, ProjectConfig):
     """Every value in force for one suite."""
@@ -29,7 +32,10 @@ def resolve(project: ProjectConfig, suite: Suite, name: str) -> ResolvedSuite:
 
 
 def _execution(project: Execution, suite: Execution) -> dict[str, Any]:
-    values = _written(project) | _written(suite)
+    values = _written(project)
+    if suite.model_fields_set & _SOURCES:
+        values = {key: value for key, value in values.items() if key not in _SOURCES}
+    values |= _written(suite)
     for level in (suite, project):
         if level.max_turns:
             return values | {"max_turns": level.max_turns}

@@ -60,7 +60,9 @@ def _flatten(schema: Schema, definitions: dict[str, Schema], *, optional: bool =
     flat = {word: value for word, value in schema.items() if value is not None}
     if "anyOf" in flat:
         # In a model None means "absent". In a file, a key without a value is a mistake.
-        (filled,) = (choice for choice in flat.pop("anyOf") if choice != {"type": "null"})
+        filled, *others = (choice for choice in flat.pop("anyOf") if choice != {"type": "null"})
+        if others:
+            filled = {"type": [choice["type"] for choice in (filled, *others)]}
         flat = filled | flat
     if "$ref" in flat:
         flat = definitions[flat.pop("$ref").rpartition("/")[2]] | flat

@@ -3,11 +3,13 @@
 import asyncio
 import contextlib
 import uuid
+from collections.abc import Sequence
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
+from zelda.editing.findings import FileFinding
 from zelda.records.files import write_atomically
 from zelda.records.results import Results
 from zelda.records.run_folder import RunFolder
@@ -36,6 +38,11 @@ class EditorDialogue:
     def warn(self, text: str) -> None:
         message = types.ShowMessageParams(types.MessageType.Warning, inert(text))
         self._server.window_show_message(message)
+
+    def point_out(self, warnings: Sequence[FileFinding]) -> None:
+        if warnings:  # All of them are among the diagnostics.
+            more = f" Problems lists {len(warnings) - 1} more." * (len(warnings) > 1)
+            self.warn(f"{warnings[0].file.name}: {warnings[0].finding.message}.{more}")
 
     async def confirm(self, question: str) -> bool | None:
         try:

@@ -1,7 +1,10 @@
 """Run one of a suite's commands in the sandbox, in bounded memory whatever it prints."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from zelda.config.resolution import ResolvedSuite
+from zelda.errors import Code, ZeldaError
 from zelda.sandbox.protocol import Sandbox
 
 _HEAD = 8_000
@@ -47,3 +50,19 @@ async def run_check(sandbox: Sandbox, command: str, seconds: float) -> Check:
     excerpt = _Excerpt()
     done = await sandbox.execute(command, timeout=seconds, on_output=excerpt.add)
     return Check(command, done.exit_code, done.timed_out, excerpt.text() + done.stderr)
+
+
+async def set_up(sandbox: Sandbox, suite: ResolvedSuite, progress: Callable[[str], None]) -> None:
+    """Run `setupCommand`, whose failure is never the agent's."""
+    if not (command := suite.setup_command):
+        return
+    progress("Running setupCommand")
+    check = await run_check(sandbox, command, suite.execution.timeout_seconds)
+    if not check.ok:
+        last_lines = "\n".join(check.output.strip().splitlines()[-15:])
+        raise ZeldaError(
+            Code.SETUP_COMMAND_FAILED,
+            f"setupCommand {check.ending}: {command}\n{last_lines}".strip(),
+            "Make it work in a fresh clone: ignored files, such as node_modules, .venv and "
+            ".env, are not in the workspace.",
+        )

@@ -1,12 +1,14 @@
 """How an operation speaks to a person, and the answers that it remembers."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 import platformdirs
 
+from zelda.editing.findings import FileFinding
 from zelda.errors import Code, ZeldaError
 from zelda.workspace.places import project_key
 
@@ -15,6 +17,8 @@ class Dialogue(Protocol):
     def inform(self, text: str) -> None: ...
 
     def warn(self, text: str) -> None: ...
+
+    def point_out(self, warnings: Sequence[FileFinding]) -> None: ...
 
     async def confirm(self, question: str) -> bool | None:
         """None where nobody is asked: without a terminal, or with --yes."""

@@ -10,12 +10,12 @@ from pathlib import Path
 from zelda.agent.credentials import find_credentials, read_dotenv
 from zelda.config.models import Backend, Execution, ProjectConfig
 from zelda.config.project import Project, load_project, load_suites, select_suites
-from zelda.errors import Code, ZeldaError
+from zelda.errors import ZeldaError
 from zelda.git import git_version
 from zelda.process import Executor
 from zelda.report.diagnosis import Diagnosis
 from zelda.sandbox.detection import Runtime, detect_orbstack, detect_runtime, inside_container
-from zelda.sandbox.placement import choose_backend, find_agentbox
+from zelda.sandbox.placement import choose_backend, find_agentbox, no_runtime
 
 
 @dataclass
@@ -49,7 +49,7 @@ async def diagnose(start: Path, execute: Executor) -> Diagnosis:
         credentials = find_credentials(os.environ, dotenv, config.gateway_url, config.judge_model)
         key = credentials.agent.source
     with contextlib.suppress(ZeldaError):
-        agentbox = find_agentbox(project.config.execution.agentbox_path, project)
+        agentbox = find_agentbox(project.config.execution.agentbox_path, project.root)
 
     for execution in executions.values() or [project.config.execution]:
         with problems.noting():
@@ -72,10 +72,5 @@ def _backend(execution: Execution, runtime: Runtime) -> Backend:
 
 
 def _require_backend(execution: Execution, project: Project, runtime: Runtime) -> None:
-    if choose_backend(execution, project, runtime) != execution.backend:
-        raise ZeldaError(
-            Code.RUNTIME_UNAVAILABLE,
-            runtime.cause or "Neither Docker nor Podman was found",
-            "Suites that ask for a container would run on this machine. Install or start Docker or "
-            "Podman, or set execution.backend to 'local'.",
-        )
+    if choose_backend(execution, project.root, runtime) != execution.backend:
+        raise no_runtime(runtime, "suites that ask for a container would run on this machine")

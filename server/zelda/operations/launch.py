@@ -12,7 +12,8 @@ from zelda.config.project import Project, load_suites
 from zelda.config.resolution import ResolvedSuite
 from zelda.errors import Code, ZeldaError
 from zelda.git import git_version
-from zelda.metrics.needs import needs_judge, ungraded_parts
+from zelda.metrics.needs import needs_judge
+from zelda.operations.check import findings_for
 from zelda.operations.dialogue import Dialogue, require_consent
 from zelda.operations.questions import ON_THE_HOST, outside_world
 from zelda.operations.start import capture
@@ -22,8 +23,9 @@ from zelda.records.run_folder import RunFolder
 from zelda.runs.control import start_worker
 from zelda.runs.plan import Plan, Planned, write_run
 from zelda.sandbox.detection import NO_RUNTIME, Runtime, detect_runtime
+from zelda.sandbox.network import is_loopback
 from zelda.sandbox.placement import choose_backend
-from zelda.setup.mcp import mcp_servers
+from zelda.setup.mcp import chosen_servers
 
 
 @dataclass(frozen=True)
@@ -39,25 +41,46 @@ async def launch(
     project: Project, request: RunRequest, dialogue: Dialogue, execute: Executor
 ) -> RunFolder:
     suites = _suites(project, request)
-    plan = Plan(script=load_script(request.script) if request.script else None)
+    findings = findings_for(project, [suite.name for suite in suites])
+    dialogue.point_out([found for found in findings if found.severity == "warning"])
+    script = load_script(request.script) if request.script else None
     await git_version(execute)
-    backends = await _backends(project, suites, dialogue, execute)
+    runtime = await _runtime(suites, execute)
+    plan = Plan(script=script, runtime=runtime)
+    backends = [choose_backend(suite.execution, project.root, runtime) for suite in suites]
+    falls_back = any(s.execution.backend != b for s, b in zip(suites, backends, strict=True))
+    if falls_back:
+        dialogue.warn(NO_RUNTIME + f"\nCause: {runtime.cause}" * bool(runtime.cause))
     gateway = project.config.gateway_url if any(map(needs_judge, suites)) else None
-    credentials = None
+    credentials, dotenv = None, read_dotenv(project.root)
     if not plan.script:
-        dotenv = read_dotenv(project.root)
         credentials = find_credentials(os.environ, dotenv, gateway, project.config.judge_model)
 
     start = await capture(project, execute)
-    for warning in start.warnings:
+    with start.history(dialogue.inform) as history:
+        origins = [await start.provenance(suite, history) for suite in suites]
+    for warning in start.warnings + history.warnings:
         dialogue.warn(warning)
-    for suite in suites:
-        for part in ungraded_parts(suite):
-            dialogue.warn(f"{suite.name}: {part}.")
-    if any(s.execution.backend != backend for s, backend in zip(suites, backends, strict=True)):
+    if unjudged := [s.name for s in suites if "requirementFulfillment" not in s.metrics.enabled()]:
+        dialogue.warn(
+            f"The criteria of {', '.join(unjudged)} will go ungraded: "
+            "metrics.requirementFulfillment is off."
+        )
+    for name in sorted({name for suite in suites for name in suite.execution.env or []}):
+        if name not in os.environ and name not in dotenv:
+            dialogue.warn(f"execution.env lists {name}, which is not in the environment or .env.")
+    loopback = not credentials or is_loopback(credentials.agent.url)
+    if "container" in backends and loopback and not runtime.in_virtual_machine:
+        dialogue.warn("The model is on this machine's loopback, so containers share its network.")
+    if falls_back:
         await require_consent(ON_THE_HOST, project.root, dialogue)
+    servers = {
+        server.name: server
+        for suite in suites
+        for server in chosen_servers(start.setup, suite.execution.mcp_servers)
+    }
     own_endpoint = os.environ.get("ANTHROPIC_BASE_URL")
-    for question in outside_world(mcp_servers(start.setup), credentials, own_endpoint):
+    for question in outside_world(list(servers.values()), credentials, own_endpoint):
         await require_consent(question, project.root, dialogue)
     dialogue.inform(
         f"Using {credentials.agent.source}."
@@ -65,7 +88,7 @@ async def launch(
         else "The model is scripted: no key is used, and nothing is paid."
     )
 
-    planned = [Planned(start.provenance(s), b) for s, b in zip(suites, backends, strict=True)]
+    planned = [Planned(origin, backend) for origin, backend in zip(origins, backends, strict=True)]
     run = write_run(Results(project.results_dir), plan, planned)
     try:
         await start_worker(run, project.root)
@@ -93,12 +116,6 @@ def _suites(project: Project, request: RunRequest) -> list[ResolvedSuite]:
     ]
 
 
-async def _backends(
-    project: Project, suites: Sequence[ResolvedSuite], dialogue: Dialogue, execute: Executor
-) -> list[Backend]:
-    runtime = Runtime(None)
-    if any(suite.execution.backend == "container" for suite in suites):
-        runtime = await detect_runtime(execute)
-        if runtime.name is None:
-            dialogue.warn(NO_RUNTIME + f"\nCause: {runtime.cause}" * bool(runtime.cause))
-    return [choose_backend(suite.execution, project, runtime) for suite in suites]
+async def _runtime(suites: Sequence[ResolvedSuite], execute: Executor) -> Runtime:
+    wanted = any(suite.execution.backend == "container" for suite in suites)
+    return await detect_runtime(execute) if wanted else Runtime(None)

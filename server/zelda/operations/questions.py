@@ -24,7 +24,7 @@ def outside_world(
             "Give the agent the project's MCP servers?\n"
             f"They act on the real world in every trial: {names}.",
             json.dumps({server.name: server.config for server in servers}, sort_keys=True),
-            "To leave a server out, list it under disabledMcpjsonServers in .claude/settings.json.",
+            "List the servers that you want in execution.mcpServers; [] starts none.",
         )
     known = (ANTHROPIC, (own_endpoint or ANTHROPIC).rstrip("/"))
     accesses = [credentials.agent, credentials.judge] if credentials else []

@@ -1,61 +1,108 @@
-"""What a run's evaluations start from: the snapshot, less what the agent must not see."""
+"""What evaluations start from: a suite's code, with a set-up, less what the agent must not see."""
 
-from dataclasses import dataclass
+import posixpath
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from zelda import __version__
-from zelda.config.discovery import is_file, rivals
+from zelda.config.discovery import is_file, suite_name
 from zelda.config.project import Project
 from zelda.config.resolution import ResolvedSuite
+from zelda.git import Entry, Head, Store
 from zelda.process import Executor
 from zelda.records.evaluation import Provenance
-from zelda.setup.files import SetUp
+from zelda.setup.files import Scope, SetUp, is_within
 from zelda.setup.pieces import pieces
+from zelda.workspace.history import History
 from zelda.workspace.places import open_store
 from zelda.workspace.snapshot import Snapshot, inside, left_out, take_snapshot
-from zelda.workspace.trees import edit_tree, named_imports, read_setup
+from zelda.workspace.trees import Tree, edit_tree, named_imports, read_tree, setup_swap
 
 
-@dataclass(frozen=True)
+@dataclass
 class Start:
-    snapshot: Snapshot
-    tree: str
-    setup: SetUp
-    hashes: dict[str, str]
-    warnings: list[str]
+    """The project at the moment of a launch."""
 
-    def provenance(self, suite: ResolvedSuite) -> Provenance:
-        head = self.snapshot.head
+    project: Project
+    store: Store
+    snapshot: Snapshot
+    working: Tree
+    tree: str = ""
+    """What a suite without `repo` or `ref` starts from."""
+    _history_trees: dict[tuple[str, Scope], Tree] = field(default_factory=dict)
+    _made: dict[tuple[str, Scope], tuple[str, dict[str, str]]] = field(default_factory=dict)
+
+    @property
+    def setup(self) -> SetUp:
+        return self.working.setup
+
+    @property
+    def warnings(self) -> list[str]:
+        named = named_imports(self.setup) | set(self.setup.links.values())
+        ignored = [
+            left_out(self.snapshot.scope, path)
+            for path in sorted(named - self.working.entries.keys())
+            if not path.startswith("../") and is_file(self.snapshot.root / path)
+        ]
+        return list(dict.fromkeys(self.snapshot.warnings + ignored))
+
+    def history(self, inform: Callable[[str], None]) -> History:
+        return History(self.project, self.snapshot, self.store, inform)
+
+    async def provenance(self, suite: ResolvedSuite, history: History) -> Provenance:
+        code, name, head = self.working, self.snapshot.root.name, self.snapshot.head
+        if suite.repo or suite.ref:
+            revision = await history.revision(suite.ref or "HEAD", suite.repo)
+            code = await self._read(revision.tree, foreign=bool(suite.repo))
+            name, head = revision.repository_name, Head(revision.commit, None, dirty=False)
+        tree, hashes = await self.workspace_tree(code)
         return Provenance(
             suite=suite.as_json(),
             snapshot=self.snapshot.tree,
-            workspace_tree=self.tree,
-            repository_name=self.snapshot.root.name,
-            project_folder=self.snapshot.scope.folder,
-            setup_paths=list(self.snapshot.scope.extra),
+            workspace_tree=tree,
+            repository_name=name,
+            project_folder=code.setup.scope.folder,
+            setup_paths=list(code.setup.scope.extra),
             commit=head.commit if head else None,
             branch=head.branch if head else None,
             dirty=head.dirty if head else None,
-            pieces=self.hashes,
+            pieces=hashes,
             zelda_version=__version__,
         )
+
+    async def _read(self, tree: str, *, foreign: bool) -> Tree:
+        """In another repository the agent works at the root, unless it has the project's folder."""
+        entries, scope = await self.store.entries(tree), self.snapshot.scope
+        if foreign and not any(is_within(path, scope.folder) for path in entries):
+            within = (scope.relative(path) for path in scope.extra if is_within(path, scope.folder))
+            scope = Scope("", tuple(within))
+        if (tree, scope) not in self._history_trees:
+            self._history_trees[tree, scope] = await read_tree(self.store, tree, scope, entries)
+        return self._history_trees[tree, scope]
+
+    async def workspace_tree(self, code: Tree) -> tuple[str, dict[str, str]]:
+        """With the hash of each piece of its set-up."""
+        key = code.id, code.setup.scope
+        if key not in self._made:
+            changes = setup_swap(code, self.working) | dict.fromkeys(
+                self._suite_files(code.entries)
+            )
+            tree = await edit_tree(self.store, code.id, changes)
+            self._made[key] = tree, {piece.id: piece.sha256 for piece in pieces(self.setup)}
+        return self._made[key]
+
+    def _suite_files(self, entries: Mapping[str, Entry]) -> Iterator[str]:
+        """Only the suites themselves: testDir may also hold the project's code."""
+        folder = inside(self.project.test_dir.resolve(), self.snapshot.root)
+        for path in entries:
+            if "test-" in path and posixpath.dirname(path) == folder and suite_name(Path(path)):
+                yield path
 
 
 async def capture(project: Project, execute: Executor) -> Start:
     store = open_store(project.root, execute)
     snapshot = await take_snapshot(project, store)
-    entries = await store.entries(snapshot.tree)
-    setup = await read_setup(store, entries, snapshot.scope)
-
-    # Only the suites themselves: testDir may well be a folder that also holds the project's code.
-    suites = [file for first in project.suite_files().values() for file in rivals(first)]
-    hidden = [path for file in suites if (path := inside(file, snapshot.root))]
-    tree = await edit_tree(store, snapshot.tree, dict.fromkeys(hidden))
-
-    missing = (named_imports(setup) | set(setup.links.values())) - entries.keys()
-    warnings = [
-        left_out(snapshot.scope, path)
-        for path in sorted(missing)
-        if not path.startswith("../") and is_file(snapshot.root / path)
-    ]
-    hashes = {piece.id: piece.sha256 for piece in pieces(setup)}
-    return Start(snapshot, tree, setup, hashes, list(dict.fromkeys(snapshot.warnings + warnings)))
+    start = Start(project, store, snapshot, await read_tree(store, snapshot.tree, snapshot.scope))
+    start.tree, _ = await start.workspace_tree(start.working)
+    return start

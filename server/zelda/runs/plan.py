@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from pydantic import Field
+
 from zelda.agent.script import Script
 from zelda.config.models import Backend, RunFile, TaskRef
 from zelda.records.evaluation import Evaluation, Provenance, SuiteSummary
 from zelda.records.files import FORMAT_VERSION, Record, timestamp
 from zelda.records.results import Results
 from zelda.records.run_folder import RunFolder
+from zelda.sandbox.detection import Runtime
 
 
 class Plan(Record):
@@ -17,6 +20,7 @@ class Plan(Record):
 
     format_version: Literal[1] = 1
     script: Script | None = None
+    runtime: Runtime = Field(default_factory=lambda: Runtime(None))
 
 
 @dataclass(frozen=True)

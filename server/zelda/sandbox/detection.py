@@ -1,7 +1,9 @@
 """Find a container runtime and agentbox. Detection never raises."""
 
 import os
+import re
 import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -21,6 +23,10 @@ class Runtime:
     name: EngineName | None
     cause: str | None = None
     """Why an engine that is installed cannot be used."""
+    version: str | None = None
+    orbstack: bool = False
+    in_virtual_machine: bool = False
+    """Then its containers' host network is not this machine's."""
 
 
 async def detect_runtime(execute: Executor) -> Runtime:
@@ -29,10 +35,22 @@ async def detect_runtime(execute: Executor) -> Runtime:
     for name in engines:
         answer = await execute(Command([name, "info"], timeout=PROBE_SECONDS))
         if answer.ok:
-            return Runtime(name)
+            return _described(name, answer.text)
         if answer.started:
             causes.append(_cause(name, answer))
     return Runtime(None, " ".join(causes) or None)
+
+
+def _described(name: EngineName, info: str) -> Runtime:
+    # Podman lists the versions of its parts first, and its own last.
+    pattern = r"(?m)^ *Server Version: (\S+)" if name == "docker" else r"(?m)^  Version: (\S+)"
+    system = re.search(r"Operating System: (Docker Desktop|OrbStack|Rancher Desktop)", info)
+    return Runtime(
+        name,
+        version=next(reversed(re.findall(pattern, info)), None),
+        orbstack=bool(system and system[1] == "OrbStack"),
+        in_virtual_machine=bool(system) or sys.platform != "linux",
+    )
 
 
 def _cause(name: EngineName, answer: Completed) -> str:

@@ -4,19 +4,19 @@ import asyncio
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from zelda.process import Command, Completed, Executor, end_marked
 from zelda.sandbox.claude_binary import host_claude
-from zelda.sandbox.protocol import Entrance
+from zelda.sandbox.protocol import STEP_MARK, Entrance
 
-# Every process inherits these, which is how Zelda finds the ones that detach themselves.
 _SANDBOX_MARK = "ZELDA_SANDBOX"
-_STEP_MARK = "ZELDA_STEP"
 
 
 class LocalSandbox:
+    changes_workspace = False
+
     def __init__(
         self, folder: Path, root: Path, cwd: Path, env: Mapping[str, str], execute: Executor
     ) -> None:
@@ -33,6 +33,15 @@ class LocalSandbox:
     async def start(self) -> None:
         Path(self.claude_home).mkdir(mode=0o700, parents=True, exist_ok=True)
 
+    async def copy_in(self, paths: Sequence[str]) -> None:
+        """It works in the workspace itself."""
+
+    async def copy_out(self, *, with_git: bool = False) -> None:
+        """It works in the workspace itself."""
+
+    def shell(self) -> Entrance:
+        return Entrance([self._env.get("SHELL") or self._shell()[0]], self._env, self._cwd)
+
     async def execute(
         self, script: str, *, timeout: float, on_output: Callable[[bytes], object]
     ) -> Completed:
@@ -41,14 +50,14 @@ class LocalSandbox:
             Command(
                 [*self._shell(), script],
                 cwd=self._cwd,
-                env=self._env | {_STEP_MARK: step},
+                env=self._env | {STEP_MARK: step},
                 timeout=timeout,
                 merge_stderr=True,
                 on_output=on_output,
             )
         )
         if done.timed_out:
-            await asyncio.to_thread(end_marked, _STEP_MARK, step)
+            await asyncio.to_thread(end_marked, STEP_MARK, step)
         return done
 
     def _shell(self) -> list[str]:
@@ -59,11 +68,11 @@ class LocalSandbox:
     async def enter(self, env: Mapping[str, str], files: Mapping[str, bytes]) -> Entrance:
         for name, content in files.items():
             Path(self.claude_home, name).write_bytes(content)
-        whole = {**self._env, **env, _STEP_MARK: self._agent_step}
+        whole = {**self._env, **env, STEP_MARK: self._agent_step}
         return Entrance([str(host_claude())], whole, self._cwd)
 
     async def end_agent(self) -> None:
-        await asyncio.to_thread(end_marked, _STEP_MARK, self._agent_step)
+        await asyncio.to_thread(end_marked, STEP_MARK, self._agent_step)
 
     async def stop(self) -> None:
         await asyncio.to_thread(end_processes_of, self._folder)

@@ -1,16 +1,19 @@
 """What an evaluation needs of the place where the agent and the checks execute."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from zelda.process import Completed
 
+# Every process inherits it, which is how Zelda finds the ones that detach themselves.
+STEP_MARK = "ZELDA_STEP"
+
 
 @dataclass(frozen=True)
 class Entrance:
-    """The command on this machine that becomes Claude Code inside the sandbox."""
+    """The command on this machine that becomes a program inside the sandbox."""
 
     argv: list[str]
     env: Mapping[str, str]
@@ -28,7 +31,21 @@ class Sandbox(Protocol):
     def claude_home(self) -> str:
         """Claude Code's configuration folder, as programs inside see it. It starts empty."""
 
-    async def start(self) -> None: ...
+    @property
+    def changes_workspace(self) -> bool:
+        """Whether starting it may, as a devcontainer's own commands do."""
+
+    async def start(self) -> None:
+        """Start with a copy of the workspace, or with the workspace itself."""
+
+    async def copy_in(self, paths: Sequence[str]) -> None:
+        """Make these paths inside what they are in the workspace, where they may be absent."""
+
+    async def copy_out(self, *, with_git: bool = False) -> None:
+        """Make the workspace what it is inside. Installed dependencies need not come along."""
+
+    def shell(self) -> Entrance:
+        """A shell for a person, in the project's folder."""
 
     async def execute(
         self, script: str, *, timeout: float, on_output: Callable[[bytes], object]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 _IMPORT = re.compile(r"(?:^|(?<=\s))@((?:[^\s\\]|\\ )+)")
+_ONLY_PROSE = re.compile(r"(?i)(?:^|/)(?!README|CHANGELOG|CONTRIBUTING)[^/]+\.mdx?$")
 _CODE = re.compile(r"(?ms)^ {0,3}(`{3,}|~{3,}).*?(?:^ {0,3}\1|\Z)|`[^`\n]*`")
 
 
@@ -34,7 +35,7 @@ class Scope:
     def holds(self, path: str) -> bool:
         if any(is_within(path, extra) for extra in self.extra):
             return not is_personal(path)
-        found = re.search(r"(?:^|/)(?:\.claude(?:/|$)|CLAUDE\.md$|\.mcp\.json$)", path)
+        found = re.search(r"(?:^|/)(?:\.claude(?:/|$)|(?:CLAUDE|AGENTS)\.md$|\.mcp\.json$)", path)
         if not found or is_personal(path):
             return False
         home = path[: found.start()]
@@ -56,6 +57,18 @@ class SetUp:
     def text(self, path: str) -> str:
         return self.files[path].decode("utf-8-sig", errors="replace")
 
+    def steering(self) -> list[str]:
+        """The files and links that change with the set-up.
+
+        One that is imported but serves the code too, such as package.json or the README, stays
+        with the code.
+        """
+        return [
+            path
+            for path in [*self.files, *self.links]
+            if any(map(self.scope.holds, self.aliases(path))) or _ONLY_PROSE.search(path)
+        ]
+
     def aliases(self, path: str) -> list[str]:
         """Every name under which Claude Code finds a file: its own, and those through links."""
         return [path] + [
@@ -74,7 +87,7 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def is_instructions(path: str) -> bool:
-    return posixpath.basename(path) == "CLAUDE.md" or (
+    return posixpath.basename(path) in ("CLAUDE.md", "AGENTS.md") or (
         "/.claude/rules/" in f"/{path}" and path.endswith(".md")
     )
 

@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +35,11 @@ def mcp_servers(setup: SetUp) -> list[McpServer]:
             servers |= {name: McpServer(name, file, config) for name, config in listed.items()}
     disabled = settings(setup).get("disabledMcpjsonServers") or []
     return [server for server in servers.values() if server.name not in disabled]
+
+
+def chosen_servers(setup: SetUp, names: Sequence[str] | None) -> list[McpServer]:
+    """Those that `execution.mcpServers` lists; all without it."""
+    return [server for server in mcp_servers(setup) if names is None or server.name in names]
 
 
 def settings(setup: SetUp) -> dict[str, Any]:

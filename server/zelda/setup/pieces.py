@@ -18,7 +18,7 @@ _KINDS: list[tuple[Kind, re.Pattern[str]]] = [
     ("skill", re.compile(r"(?:^|/)\.claude/skills/([^/]+)/SKILL\.md$")),
     ("agent", re.compile(r"(?:^|/)\.claude/agents/(?:.+/)?([^/]+)\.md$")),
     ("command", re.compile(r"(?:^|/)\.claude/commands/(.+)\.md$")),
-    ("section", re.compile(r"(?:^|/)(CLAUDE\.md)$")),
+    ("section", re.compile(r"(?:^|/)((?:CLAUDE|AGENTS)\.md)$")),
 ]
 FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 

@@ -48,7 +48,7 @@ async def _evaluate_all(
 ) -> None:
     origins = [journal.record.provenance for journal in journals if journal.record.provenance]
     trials = Trials(open_store(project_root, execute), seeds)
-    async with open_host(Plan.load(run.plan), project_root, origins) as host:
+    async with open_host(run.id, Plan.load(run.plan), project_root, origins) as host:
         for journal in journals:
             if run.cancel_request.exists():
                 return

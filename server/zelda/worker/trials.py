@@ -6,7 +6,7 @@ from zelda.evaluation import Trial
 from zelda.git import Store
 from zelda.records.evaluation import Evaluation
 from zelda.setup.files import Scope, SetUp
-from zelda.workspace.trees import read_setup
+from zelda.workspace.trees import read_tree
 from zelda.workspace.workspace import Seed, make_seed
 
 
@@ -24,6 +24,6 @@ class Trials:
         tree = origin.workspace_tree
         if tree not in self._starts:
             scope = Scope(origin.project_folder, tuple(origin.setup_paths))
-            setup = await read_setup(self._store, await self._store.entries(tree), scope)
+            setup = (await read_tree(self._store, tree, scope)).setup
             self._starts[tree] = setup, await make_seed(self._store, tree, self._folder / tree)
         return Trial(record, origin.resolved_suite(), *self._starts[tree])

@@ -25,6 +25,11 @@ def project_key(root: Path) -> str:
     return hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:12]
 
 
+def repository_of(project_root: Path, project_folder: str) -> Path:
+    root = project_root.resolve()
+    return [root, *root.parents][len(Path(project_folder).parts)]
+
+
 def workspaces_folder(key: str) -> Path:
     return cache_folder() / "workspaces" / key
 

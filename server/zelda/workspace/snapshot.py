@@ -29,6 +29,8 @@ class Snapshot:
     scope: Scope
     head: Head | None
     warnings: list[str]
+    private: list[str]
+    """Zelda's own folders within the repository, which no tree holds."""
 
 
 async def take_snapshot(project: Project, store: Store) -> Snapshot:
@@ -40,17 +42,19 @@ async def take_snapshot(project: Project, store: Store) -> Snapshot:
     private = [folder for folder in ours if folder and folder != scope.folder]
 
     with tempfile.TemporaryDirectory(dir=store.folder) as scratch:
-        draft = store.over(root, index=Path(scratch, "index"))
+        draft = store.over(root, index := Path(scratch, "index"))
         if checkout:
             listed, ignored = await checkout_files(checkout), await checkout.ignored()
         else:
             ignore(store, list(BY_PRODUCTS))
             listed, ignored = await new_files(draft, root), await draft.ignored()
         listed += [path for folder in scope.extra for path in _files_below(root, folder)]
-        wanted = [path for path in dict.fromkeys(listed) if _belongs(path, private)]
-        tree, empty = await _record(draft, wanted, scope)
+        last_index = store.folder / "index"
+        if last_index.exists():  # Its file times spare git from reading unchanged files again.
+            shutil.copy2(last_index, index)
+        tree = await record_files(draft, listed, scope, private)
+        index.replace(last_index)
 
-    store.keep(tree)
     warnings = [
         f"setupPaths lists {text}, which is not a file or folder in the repository."
         for text, path in extra.items()
@@ -63,10 +67,11 @@ async def take_snapshot(project: Project, store: Store) -> Snapshot:
     ]
     warnings += [
         f"The submodule {path} is not checked out. Run `git submodule update --init --recursive`."
-        for path in empty
+        for path in _submodules(root)
+        if path in listed
     ]
     head = await checkout.head(disregard=private) if checkout else None
-    return Snapshot(tree, root, scope, head, warnings)
+    return Snapshot(tree, root, scope, head, warnings, private)
 
 
 def left_out(scope: Scope, path: str) -> str:
@@ -111,26 +116,28 @@ def _files_below(root: Path, path: str) -> Iterator[str]:
         yield path
 
 
-async def _record(draft: Store, paths: list[str], scope: Scope) -> tuple[str, list[str]]:
-    """Write the tree. Also gives the listed paths that are empty folders: absent submodules."""
-    assert draft.work_tree and draft.index
-    root, last_index = draft.work_tree, draft.folder / "index"
-    kinds = {path: _kind(f"{root}/{path}") for path in paths}
+def _submodules(root: Path) -> list[str]:
+    file = root / ".gitmodules"
+    text = file.read_text("utf-8", errors="replace") if file.is_file() else ""
+    return re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", text)
+
+
+async def record_files(draft: Store, paths: list[str], scope: Scope, private: list[str]) -> str:
+    """Write the tree of those of a folder's files that belong in a snapshot."""
+    root = draft.work_tree
+    kinds = {path: _kind(f"{root}/{path}") for path in paths if _belongs(path, private)}
     links = [path for path, kind in kinds.items() if kind == stat.S_IFLNK]
     files = {path for path, kind in kinds.items() if kind in (stat.S_IFREG, stat.S_IFLNK)}
     if behind_links := tuple(f"{link}/" for link in links):
         files = {path for path in files if not path.startswith(behind_links)}
 
-    if last_index.exists():  # Its file times spare git from reading unchanged files again.
-        shutil.copy2(last_index, draft.index)
-        await draft.put(dict.fromkeys(set(await draft.indexed()) - files))
+    if gone := set(await draft.indexed()) - files:
+        await draft.put(dict.fromkeys(gone))
     await draft.add(sorted(files))
     if mended := {k: v for link in links for k, v in (await _mend(draft, link, scope)).items()}:
         await draft.put(mended)
-    tree = await draft.write_tree()
-    draft.index.replace(last_index)
-    folders = [path for path, kind in kinds.items() if kind == stat.S_IFDIR]
-    return tree, [path for path in folders if not any((root / path).iterdir())]
+    draft.keep(tree := await draft.write_tree())
+    return tree
 
 
 def _kind(path: str) -> int | None:

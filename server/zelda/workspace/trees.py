@@ -3,12 +3,40 @@
 import os
 import posixpath
 import tempfile
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from zelda.git import SYMLINK, Entry, Store
 from zelda.setup.files import Scope, SetUp, imports, is_instructions, is_within
+
+
+@dataclass(frozen=True)
+class Tree:
+    id: str
+    entries: Mapping[str, Entry]
+    setup: SetUp
+
+
+async def read_tree(
+    store: Store, id: str, scope: Scope, entries: Mapping[str, Entry] | None = None
+) -> Tree:
+    entries = entries or await store.entries(id)
+    return Tree(id, entries, await _read_setup(store, entries, scope))
+
+
+def setup_swap(code: Tree, donor: Tree) -> dict[str, Entry | None]:
+    """The changes that give one tree's code another tree's set-up."""
+    theirs, folder = donor.setup.scope, code.setup.scope.folder
+
+    def placed(paths: Iterable[str]) -> dict[str, Entry | None]:
+        if theirs.folder == folder:
+            return {path: donor.entries[path] for path in paths}
+        within = (path for path in paths if is_within(path, theirs.folder))
+        return {theirs.relative(path): donor.entries[path] for path in within}
+
+    absent = {k: v for k, v in placed(donor.setup.files).items() if k not in code.entries}
+    return {**dict.fromkeys(code.setup.steering()), **absent, **placed(donor.setup.steering())}
 
 
 async def edit_tree(store: Store, tree: str, changes: Mapping[str, Entry | None]) -> str:
@@ -22,7 +50,7 @@ async def edit_tree(store: Store, tree: str, changes: Mapping[str, Entry | None]
     return edited
 
 
-async def read_setup(store: Store, entries: Mapping[str, Entry], scope: Scope) -> SetUp:
+async def _read_setup(store: Store, entries: Mapping[str, Entry], scope: Scope) -> SetUp:
     """The set-up in a tree: its own files, and whatever they import or link to."""
     setup = SetUp(scope)
     wanted = {path for path in entries if scope.holds(path)}

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from zelda.git import Store
 from zelda.process import Executor
+from zelda.records.evaluation import Evaluation
 from zelda.workspace.listing import BY_PRODUCTS, ignore, new_files
-from zelda.workspace.places import remove_tree
+from zelda.workspace.places import remove_tree, workspaces_folder
 
 _IDENTITY = "[user]\nname = Zelda\nemail = zelda@localhost\n"
 
@@ -76,6 +77,14 @@ class Workspace:
     async def diff(self) -> bytes:
         return await self._ledger.diff(self._baseline, await self._record())
 
+    async def apply(self, patch: bytes) -> list[str]:
+        """Lay an agent's stored changes over the files, and give the paths that they touch."""
+        if not patch:
+            return []
+        before = await self._record()
+        await self._ledger.apply(patch)
+        return await self._ledger.changed_paths(before, await self._record())
+
     async def _record(self) -> str:
         self.root.mkdir(parents=True, exist_ok=True)  # The agent may have removed even this.
         await self._ledger.add_changes()
@@ -85,3 +94,11 @@ class Workspace:
 
     async def remove(self) -> None:
         await asyncio.to_thread(remove_tree, self.folder)
+
+
+def workspace_of(evaluation: Evaluation, project: str, execute: Executor) -> Workspace:
+    """Where an evaluation of the project with this key works."""
+    origin = evaluation.provenance
+    assert origin
+    folder = workspaces_folder(project) / evaluation.id
+    return Workspace(folder, origin.repository_name, origin.project_folder, execute)

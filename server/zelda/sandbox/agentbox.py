@@ -1,0 +1,53 @@
+"""The agentbox adapter. Its script is made for a person at a terminal, so it only builds."""
+
+import os
+import shlex
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from zelda.process import Command
+from zelda.sandbox.engine import Engine
+from zelda.sandbox.source import Container, read_environ
+
+IMAGE = "agentbox:latest"
+
+# After building, agentbox makes volumes, copies ~/.claude and starts a session. This stands
+# between it and the engine and lets only the build through. Older versions know only `docker`.
+_GATE = """\
+#!/bin/sh
+case "$1" in
+    build | buildx | image | images | info | inspect | version | --version) ;;
+    *) exit 1 ;;
+esac
+HOME={home} PATH={path} exec {engine} "$@"
+"""
+_MARK = b"\0zelda\0"
+
+
+async def build_image(script: Path, engine: Engine, on_output: Callable[[bytes], object]) -> None:
+    """Its exit code says nothing, because the gate makes it fail. Look for the image instead."""
+    path = engine.env.get("PATH", os.defpath)
+    gate = _GATE.format(
+        home=shlex.quote(engine.env.get("HOME", "")), path=shlex.quote(path), engine=engine.name
+    )
+    with tempfile.TemporaryDirectory(prefix="zelda-agentbox-") as folder:
+        for name in ("docker", "podman"):
+            Path(folder, name).write_bytes(gate.encode())
+            Path(folder, name).chmod(0o755)
+        env = {**engine.env, "HOME": folder, "PATH": f"{folder}{os.pathsep}{path}"}
+        interpreter = [shutil.which("bash") or "bash"] * (os.name == "nt")
+        argv = [*interpreter, str(script), "--rebuild"]
+        done = await engine.execute(
+            Command(argv, cwd=Path(folder), env=env, merge_stderr=True, on_output=on_output)
+        )
+    on_output(done.stderr.encode())
+
+
+async def shell_environment(engine: Engine, container: Container) -> dict[str, str]:
+    """The image puts its tools on PATH only in an interactive login shell."""
+    probe = r"printf '\0zelda\0'; cat /proc/self/environ"
+    script = 'exec "$(command -v zsh || command -v bash || echo sh)" -l -i -c "$0"'
+    done = await engine.exec(container.id, ["sh", "-c", script, probe])
+    return read_environ(done.stdout.partition(_MARK)[2])

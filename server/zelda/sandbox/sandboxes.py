@@ -1,0 +1,93 @@
+"""This machine's sandboxes for one run: the one place that knows all their kinds."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from zelda.config.models import Backend, Execution
+from zelda.config.resolution import ResolvedSuite
+from zelda.once import Once
+from zelda.process import Executor
+from zelda.sandbox.claude_volume import volume_name
+from zelda.sandbox.container import ContainerSandbox
+from zelda.sandbox.detection import Runtime, inside_container
+from zelda.sandbox.engine import Engine
+from zelda.sandbox.host_env import host_environment
+from zelda.sandbox.image import ImageSource
+from zelda.sandbox.local import LocalSandbox
+from zelda.sandbox.network import Network, network_for
+from zelda.sandbox.placement import find_agentbox
+from zelda.sandbox.protocol import Sandbox
+from zelda.sandbox.source import PROJECT_LABEL, RUN_LABEL, SANDBOX_LABEL, Order, Progress, Source
+from zelda.workspace.places import project_key
+from zelda.workspace.workspace import Workspace
+
+
+class Sandboxes:
+    def __init__(
+        self,
+        project_root: Path,
+        repository: Path,
+        runtime: Runtime,
+        environ: Mapping[str, str],
+        dotenv: Mapping[str, str],
+        execute: Executor,
+        *,
+        run_id: str = "",
+        endpoint: str = "",
+    ) -> None:
+        """Neither `environ` nor `dotenv` holds credentials. `endpoint` is the agent's."""
+        self.project = project_key(project_root)
+        self.local_env = host_environment(environ, repository)
+        self._root = project_root
+        self._runtime = runtime
+        self._environ = environ
+        self._known = {**dotenv, **environ}
+        self._execute = execute
+        self._run_id = run_id
+        self._endpoint = endpoint
+        self._network = Once[Network]()
+        self._sources: dict[tuple[object, ...], Source] = {}
+
+    async def open(
+        self, suite: ResolvedSuite, backend: Backend, workspace: Workspace, progress: Progress
+    ) -> Sandbox:
+        """A sandbox that is yet to be started."""
+        listed = {
+            name: self._known[name] for name in suite.execution.env or [] if name in self._known
+        }
+        if backend == "local":
+            env = listed | self.local_env
+            return LocalSandbox(workspace.folder, workspace.root, workspace.cwd, env, self._execute)
+        assert self._runtime.name
+        engine = Engine(self._runtime.name, self._execute, self._environ)
+        network = await self._network.get(lambda: self._prepare(engine))
+        name = sandbox_name(workspace.folder)
+        labels = {PROJECT_LABEL: self.project, RUN_LABEL: self._run_id, SANDBOX_LABEL: name}
+        if self._runtime.orbstack:
+            labels["dev.orbstack.domains"] = f"{name}.local"
+        order = Order(name, labels, network, workspace, progress)
+        return ContainerSandbox(engine, self._source(suite.execution, engine), order, listed)
+
+    async def close(self) -> None:
+        """Remove what the run's evaluations shared."""
+        for source in self._sources.values():
+            await source.close()
+
+    async def _prepare(self, engine: Engine) -> Network:
+        await engine.ensure_volume(volume_name())
+        return await network_for(
+            self._endpoint, engine, self._runtime, in_container=inside_container()
+        )
+
+    def _source(self, execution: Execution, engine: Engine) -> Source:
+        key = (execution.image, execution.agentbox_path)
+        if key not in self._sources:
+            image = execution.image or find_agentbox(execution.agentbox_path, self._root)
+            self._sources[key] = ImageSource(engine, image)
+        return self._sources[key]
+
+
+def sandbox_name(folder: Path) -> str:
+    return f"zelda-{hashlib.sha256(os.fsencode(folder)).hexdigest()[:12]}"

@@ -1,0 +1,91 @@
+"""The adapter against the real git, and against its captured words for what is hard to stage."""
+
+import os
+
+import pytest
+
+from tests.machine import commit_all, git, write
+from zelda.errors import ZeldaError
+from zelda.git import Checkout, Entry, Head, Store, git_version
+from zelda.process import Completed, execute
+
+# As git 2.39.5 prints them.
+DUBIOUS = "fatal: detected dubious ownership in repository at '/work/shop'\n"
+MISSING = "[Errno 2] No such file or directory: 'git'"
+
+
+def replaying(done):
+    async def replay(command):
+        return done
+
+    return replay
+
+
+async def test_the_version():
+    assert await git_version(replaying(Completed(0, b"git version 2.39.5\n"))) == "2.39.5"
+
+
+@pytest.mark.parametrize(
+    ("done", "code", "words"),
+    [
+        (Completed(None, stderr=MISSING), "GIT_NOT_FOUND", "PATH"),
+        (Completed(128, stderr=DUBIOUS), "GIT_FAILED", "dubious ownership"),
+        (Completed(None, timed_out=True), "GIT_FAILED", "too long"),
+    ],
+)
+async def test_a_git_that_fails_is_not_taken_for_no_repository(tmp_path, done, code, words):
+    with pytest.raises(ZeldaError, match=words) as refused:
+        await Checkout.around(tmp_path, replaying(done))
+    assert refused.value.code == code
+
+
+async def test_a_checkout(tmp_path):
+    assert await Checkout.around(tmp_path, execute) is None
+    git(write(tmp_path, {".gitignore": "out/", "out/a": "", "src/a": "1"}), "init", "-qb", "main")
+    assert await Checkout.around(tmp_path / "out", execute) is None
+    checkout = await Checkout.around(tmp_path / "src", execute)
+
+    assert await checkout.head() == Head(None, "main", dirty=True)
+    assert (await checkout.files(), await checkout.ignored()) == ([".gitignore", "src/a"], ["out/"])
+    commit = git(commit_all(tmp_path), "rev-parse", "HEAD")
+    assert (await checkout.resolve("main"), await checkout.resolve("nope")) == (commit, None)
+
+    clone = Checkout(tmp_path / "out/clone", execute)
+    await clone.clone_from(str(tmp_path))
+    await clone.switch(commit)
+    assert await clone.head() == Head(commit, None, dirty=False)
+    assert "src/a" in await clone.export(commit, tmp_path / "out", tmp_path / "out/index")
+    assert (tmp_path / "out/src/a").read_text() == "1"
+
+
+async def test_a_store(tmp_path):
+    files = write(tmp_path / "files", {"a": "1\r\n", ".gitignore": "x", "x": ""})
+    store, other = (
+        Store(tmp_path / "store", execute).over(files),
+        Store(tmp_path / "other", execute),
+    )
+    for _ in range(2):
+        store.create()
+    await store.add(await store.untracked())
+    first = await store.write_tree()
+    assert (await store.indexed(), await store.ignored()) == ([".gitignore", "a"], ["x"])
+
+    write(files, {"a": "2\r\n"})
+    await store.add_changes()
+    await store.put({".gitignore": None, "b": Entry("100755", await store.write_blob(b"\0"))})
+    store.keep(second := await store.write_tree())
+    assert await store.changed_paths(first, second) == [".gitignore", "a", "b"]
+
+    other.create(borrow=store.folder)
+    await store.pack(await store.commit(first, "First"), other)
+    copy = other.over(write(tmp_path / "copy", {"untracked": ""}))
+    await copy.check_out(first)
+    await copy.apply(await store.diff(first, second))
+    assert (tmp_path / "copy/a").read_bytes() == b"2\r\n" and os.access(
+        tmp_path / "copy/b", os.X_OK
+    )
+
+    await store.read_tree(first)
+    entries = await store.entries(await store.write_tree())
+    assert await store.read_blobs([entry.blob for entry in entries.values()]) == [b"x", b"1\r\n"]
+    assert not entries["a"].is_submodule
