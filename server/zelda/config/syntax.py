@@ -183,7 +183,11 @@ def _misaligned(text: str, line: Span) -> Iterator[Repair]:
         indent = Span(moved.start, moved.start + indent_of(text, moved))
         if level != indent.end - indent.start:
             what = "item" if is_item else "key"
-            title = f"Indent it by {level} spaces" if level else "Remove its indentation"
+            title = (
+                f"Indent it by {level} space{'s' * (level > 1)}"
+                if level
+                else "Remove its indentation"
+            )
             message = f"this {what} is not lined up with the other {what}s"
             edits = (Edit(indent, " " * level),)
             yield Repair(message, f"{title}.", _word(text, indent.end), edits, title)

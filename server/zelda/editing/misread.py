@@ -40,6 +40,8 @@ def misread_text(source: Source, document: Document) -> Iterator[Finding]:
             yield _warning(message, remedy, lost, path, quoting(text, node.start, lost.start + 1))
         elif len(path) > 1 and (joined := _JOINED_ITEM.search(text, node.start, node.end)):
             indent = " " * indent_of(text, line_around(text, node.start))
+            if joined[1] == indent:
+                continue  # It was joined only in the mended text, whose fault has its own finding.
             fix = Fix("Line it up with the item above", (Edit(Span(*joined.span(1)), indent),))
             message = "this item is indented too far, so YAML joins it to the one above"
             dash = Span(joined.end(1), joined.end(1) + 1)
