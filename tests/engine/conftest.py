@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.engine.private import VARIABLE
+from tests.surroundings import require
 
 
 class Podman:
@@ -32,3 +33,11 @@ def podman(machine):
     program = Path(os.environ[VARIABLE], "bin/podman")
     machine.stand_in("podman", f'exec {program} "$@"')
     return Podman(program)
+
+
+@pytest.fixture
+def devcontainer(machine, podman, monkeypatch):
+    """The real CLI, on the machine's PATH and on this process's."""
+    for name in ("node", "devcontainer"):
+        (machine.bin / name).symlink_to(require(name))
+    monkeypatch.setenv("PATH", machine.env["PATH"])

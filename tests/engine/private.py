@@ -24,7 +24,7 @@ cgroups = "disabled"
 default_ulimits = ["nofile=1024:1024", "nproc=4096:4096"]
 [engine]
 cgroup_manager = "cgroupfs"
-events_logger = "none"
+events_logger = "file"
 lock_type = "file"
 runtime = "crun"
 tmp_dir = "{0}/tmp"

@@ -49,6 +49,8 @@ class Box:
 async def box(request, machine):
     local = request.param == "local"
     podman = None if local else request.getfixturevalue("podman")
+    if request.param == "devcontainer":
+        request.getfixturevalue("devcontainer")
     files = {
         "zelda.config.yaml": "",
         ".devcontainer/devcontainer.json": json.dumps({"image": IMAGE, "remoteUser": "dev"}),
@@ -76,6 +78,7 @@ async def box(request, machine):
     finally:
         await sandbox.stop()
         await sandbox.stop()
+        await sandboxes.close()
     assert not (podman and podman.holding(f"zelda.project={sandboxes.project}"))
 
 

@@ -5,13 +5,14 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from zelda.config.models import Backend, Execution
+from zelda.config.models import Backend
 from zelda.config.resolution import ResolvedSuite
 from zelda.once import Once
 from zelda.process import Executor
 from zelda.sandbox.claude_volume import volume_name
 from zelda.sandbox.container import ContainerSandbox
 from zelda.sandbox.detection import Runtime, inside_container
+from zelda.sandbox.devcontainer import DevcontainerSource
 from zelda.sandbox.engine import Engine
 from zelda.sandbox.host_env import host_environment
 from zelda.sandbox.image import ImageSource
@@ -68,7 +69,7 @@ class Sandboxes:
         if self._runtime.orbstack:
             labels["dev.orbstack.domains"] = f"{name}.local"
         order = Order(name, labels, network, workspace, progress)
-        return ContainerSandbox(engine, self._source(suite.execution, engine), order, listed)
+        return ContainerSandbox(engine, self._source(suite, engine, listed), order, listed)
 
     async def close(self) -> None:
         """Remove what the run's evaluations shared."""
@@ -81,7 +82,13 @@ class Sandboxes:
             self._endpoint, engine, self._runtime, in_container=inside_container()
         )
 
-    def _source(self, execution: Execution, engine: Engine) -> Source:
+    def _source(self, suite: ResolvedSuite, engine: Engine, listed: Mapping[str, str]) -> Source:
+        execution = suite.execution
+        key: tuple[object, ...]
+        if setting := execution.devcontainer:
+            # Another commit, or other variables, may build another image.
+            key = ("devcontainer", setting, suite.repo, suite.ref, *sorted(listed))
+            return self._sources.setdefault(key, DevcontainerSource(engine, setting, listed))
         key = (execution.image, execution.agentbox_path)
         if key not in self._sources:
             image = execution.image or find_agentbox(execution.agentbox_path, self._root)
