@@ -14,6 +14,7 @@ from zelda.errors import Code, ZeldaError
 from zelda.git import git_version
 from zelda.metrics.needs import needs_judge
 from zelda.operations.check import findings_for
+from zelda.operations.devcontainer import devcontainer_questions
 from zelda.operations.dialogue import Dialogue, require_consent
 from zelda.operations.questions import ON_THE_HOST, outside_world
 from zelda.operations.start import capture
@@ -72,6 +73,8 @@ async def launch(
     loopback = not credentials or is_loopback(credentials.agent.url)
     if "container" in backends and loopback and not runtime.in_virtual_machine:
         dialogue.warn("The model is on this machine's loopback, so containers share its network.")
+    for question in await devcontainer_questions(project, suites, runtime, execute):
+        await require_consent(question, project.root, dialogue)
     if falls_back:
         await require_consent(ON_THE_HOST, project.root, dialogue)
     servers = {
