@@ -1,14 +1,24 @@
 """A workspace as a tar file, for copying into a container and back."""
 
+import contextlib
 import os
 import shutil
 import tarfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from zelda.errors import Code, ZeldaError
 from zelda.workspace.listing import BY_PRODUCTS
 from zelda.workspace.places import remove_tree
+
+
+@contextlib.contextmanager
+def writing(archive: Path) -> Iterator[tarfile.TarFile]:
+    """Without tar's padding: Podman stops reading at the end mark, and fails if more follows."""
+    with tarfile.open(archive, "w") as tar:
+        yield tar
+        end = tar.offset + 2 * tarfile.BLOCKSIZE
+    os.truncate(archive, end)
 
 
 def pack(root: Path, paths: Iterable[str], archive: Path) -> None:
@@ -20,7 +30,7 @@ def pack(root: Path, paths: Iterable[str], archive: Path) -> None:
             member.mode |= 0o111
         return member
 
-    with tarfile.open(archive, "w") as tar:
+    with writing(archive) as tar:
         for path in paths:
             tar.add(root / path, path, filter=anonymous)
 

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from zelda.errors import Code, ZeldaError
 from zelda.process import Command, Executor
+from zelda.sandbox.archive import writing
 from zelda.sandbox.claude_binary import sdk_folder
 from zelda.sandbox.engine import Engine
 from zelda.sandbox.source import Order, Output, Progress
@@ -60,7 +61,7 @@ async def fill_volume(engine: Engine, image: str, machine: str, order: Order) ->
 def _archive(binary: Path, name: str, archive: Path) -> None:
     member = tarfile.TarInfo(name)
     member.size, member.mode = binary.stat().st_size, 0o755
-    with tarfile.open(archive, "w") as tar, binary.open("rb") as content:
+    with writing(archive) as tar, binary.open("rb") as content:
         tar.addfile(member, content)
 
 
