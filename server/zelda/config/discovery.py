@@ -40,6 +40,13 @@ def files_in(folder: Path) -> list[Path]:
         return []
 
 
+def repository_folders(root: Path) -> list[Path]:
+    """From a project's folder up to the root of its repository. Without one, only the first."""
+    folders = [root, *root.parents]
+    tops = (n for n, at in enumerate(folders) if is_folder(at / ".git") or is_file(at / ".git"))
+    return folders[: next(tops, 0) + 1]
+
+
 def find_project_file(start: Path) -> Path | None:
     """The nearest project file at or above `start`, a file or a folder."""
     start = absolute(start)

@@ -36,6 +36,13 @@ _HTTP_URL = (
     r"^[ \t\r\n]*[Hh][Tt][Tt][Pp][Ss]?://[^ \t\r\n/?#:][^ \t\r\n/?#]*([/?#][^\r\n]*)?[ \t\r\n]*$"
 )
 _Url = Annotated[str, Field(pattern=_HTTP_URL), AfterValidator(str.strip)]
+_VariableName = Annotated[
+    str,
+    Field(
+        pattern=r"^[A-Za-z_][A-Za-z0-9_]*$",
+        json_schema_extra={"patternErrorMessage": "must be the name of a variable"},
+    ),
+]
 _Number = Annotated[float, PlainSerializer(lambda n: int(n) if n == int(n) else n)]
 
 # A section whose lines are all commented out is null to YAML, and means the same as none.
@@ -96,7 +103,7 @@ class Execution(Section):
         description="Without Docker or Podman, fail instead of running locally.",
         examples=[True],
     )
-    env: list[str] | None = Field(
+    env: list[_VariableName] | None = Field(
         default=None,
         description="Names of variables to pass into the sandbox, from the environment or .env.",
         examples=[["NPM_TOKEN"]],
@@ -105,7 +112,7 @@ class Execution(Section):
         default=None,
         description="Which of the project's MCP servers to start.",
         examples=[["docs"]],
-        json_schema_extra={"defaultDescription": "all"},
+        json_schema_extra={"defaultDescription": "all", "completes": "server"},
     )
     model: str | None = Field(
         default=None,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zelda.config.kinds import PROJECT, RUN, SUITE
-from zelda.config.schema import Schema, keys_of, schema_of, type_of
+from zelda.config.schema import Schema, keys_of, schema_of, takes_boolean_or_text, type_of
 from zelda.config.wording import as_yaml
 
 _INTRODUCTION = """\
@@ -69,6 +69,8 @@ def _rows(mapping: Schema, prefix: str) -> Iterator[tuple[str, ...]]:
 def _type(schema: Schema) -> str:
     if "enum" in schema:
         return ", ".join(f"`{value}`" for value in schema["enum"])
+    if takes_boolean_or_text(schema):
+        return "boolean or text"
     if "items" in schema:
         return f"list of {_type(schema['items'])}".replace("mapping", "mappings")
     bounds = (f"{word} {schema[rule]}" for rule, word in _BOUNDS.items() if rule in schema)

@@ -33,7 +33,7 @@ def resolve(project: ProjectConfig, suite: Suite, name: str) -> ResolvedSuite:
 
 def _execution(project: Execution, suite: Execution) -> dict[str, Any]:
     values = _written(project)
-    if suite.model_fields_set & _SOURCES:
+    if any(getattr(suite, name) for name in _SOURCES):
         values = {key: value for key, value in values.items() if key not in _SOURCES}
     values |= _written(suite)
     for level in (suite, project):

@@ -11,7 +11,7 @@ from zelda.config.kinds import KINDS
 from zelda.config.models import Section
 
 Schema = dict[str, Any]
-Completes = Literal["path", "folder", "agentbox", "command", "model", "ref", "evaluation"]
+Completes = Literal["path", "folder", "agentbox", "command", "model", "ref", "evaluation", "server"]
 
 
 @cache
@@ -41,6 +41,10 @@ def type_of(schema: Schema) -> str:
     """The type of a value that is filled in."""
     kind = schema.get("type", "")
     return str(kind[0] if isinstance(kind, list) else kind)
+
+
+def takes_boolean_or_text(schema: Schema) -> bool:
+    return schema.get("type") == ["boolean", "string"]
 
 
 def completes(schema: Schema) -> Completes | None:

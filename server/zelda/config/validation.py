@@ -13,7 +13,8 @@ from zelda.config.keys import missing_key, unknown_keys
 from zelda.config.lines import line_around
 from zelda.config.models import Section
 from zelda.config.quoting import QUOTE_TITLE
-from zelda.config.schema import schema_at, schema_of
+from zelda.config.rivals import rival_sources
+from zelda.config.schema import keys_of, schema_at, schema_of
 from zelda.config.values import wrong_value
 from zelda.errors import Code
 
@@ -82,3 +83,5 @@ def _against_schema(document: Document, model: type[Section], code: Code) -> Ite
             yield wrong_value(document, path, schema_at(root, path), error.kind.name, code)
         elif not document.may_hide(name := error.kind.as_dict()["property"]):
             yield missing_key(document, path, root, name, code)
+    if "execution" in keys_of(root):
+        yield from rival_sources(document, code)

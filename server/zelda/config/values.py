@@ -68,6 +68,14 @@ def _remedy(document: Document, path: KeyPath, schema: Schema) -> Remedy | None:
     if wanted == "object":
         return _as_mapping(text, node, schema)
     word = str(node.value).strip()
+    if path[:-1] == ("execution", "env") and "=" in word:
+        name = word.partition("=")[0].strip()
+        fix = (
+            replacement(node.span, name)
+            if jsonschema_rs.is_valid(schema, plain_value(name))
+            else None
+        )
+        return "List only the name. Its value comes from the environment or .env.", fix
     if path == ("execution", "backend") and key:
         if "/" in word or "\\" in word:
             remedy = "A path to agentbox goes in agentboxPath."

@@ -2,7 +2,7 @@
 
 import json
 
-from zelda.config.schema import Schema, type_of
+from zelda.config.schema import Schema, takes_boolean_or_text, type_of
 
 _TYPES = {
     "string": "text",
@@ -19,6 +19,8 @@ def requirement(schema: Schema, keyword: str) -> str:
     if "enum" in schema:
         *others, last = (f"'{choice}'" for choice in schema["enum"])
         return f"must be {', '.join(others)} or {last}"
+    if takes_boolean_or_text(schema):
+        return "must be true, false or a path"
     match keyword:
         case "pattern":
             return str(schema["patternErrorMessage"])

@@ -14,6 +14,7 @@ from zelda.editing.model_names import model_names
 from zelda.editing.paths import agentbox_paths, any_paths, folders
 from zelda.editing.refs import git_refs
 from zelda.editing.scripts import project_commands
+from zelda.editing.servers import server_names
 from zelda.editing.sources import Source
 from zelda.editing.suggestion import Suggestion, text_value
 
@@ -25,6 +26,7 @@ _FROM_THE_PROJECT: dict[Completes, Callable[[AtValue, Source], Iterator[Suggesti
     "model": model_names,
     "ref": git_refs,
     "evaluation": evaluation_ids,
+    "server": server_names,
 }
 
 
@@ -39,7 +41,8 @@ def complete(source: Source, text: str, offset: int) -> list[Suggestion]:
         template = whole_suite(cursor, newline) if source.kind is SUITE else ()
         return [*template, *absent_keys(cursor, schema, newline)]
     if kind := completes(schema):
-        return list(_FROM_THE_PROJECT[kind](cursor, source))
+        listed = () if "/" in cursor.typed else _listed_values(cursor, schema)
+        return [*listed, *_FROM_THE_PROJECT[kind](cursor, source)]
     return list(_listed_values(cursor, schema))
 
 

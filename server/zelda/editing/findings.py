@@ -11,11 +11,14 @@ from zelda.config.lines import Lines
 from zelda.config.loading import load_document
 from zelda.config.validation import validate
 from zelda.editing.agentbox import unusable_agentbox
+from zelda.editing.container import container_not_required, missing_devcontainer, withheld_variables
 from zelda.editing.idle import hidden_task_size, metric_off, nothing_to_measure
 from zelda.editing.layout import misnamed_suite, missing_suites, shadowed_file
 from zelda.editing.lockfile import missing_setup_command
 from zelda.editing.misread import misread_text
+from zelda.editing.servers import unknown_servers
 from zelda.editing.sources import Source, reads_as_suite
+from zelda.editing.start import missing_start
 from zelda.editing.tasks import unknown_tasks
 from zelda.errors import Code
 
@@ -23,6 +26,11 @@ from zelda.errors import Code
 _CHECKS = (
     misread_text,
     unusable_agentbox,
+    missing_devcontainer,
+    container_not_required,
+    withheld_variables,
+    unknown_servers,
+    missing_start,
     shadowed_file,
     missing_suites,
     metric_off,

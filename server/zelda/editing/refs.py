@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from zelda.config.discovery import is_file, is_folder
+from zelda.config.reader import MAX_BYTES
 from zelda.editing.cursor import AtValue
 from zelda.editing.peek import text_of
 from zelda.editing.sources import Source
@@ -24,6 +25,21 @@ def git_refs(cursor: AtValue, source: Source) -> Iterator[Suggestion]:
         if typed in name.casefold() and name.isprintable()
     )
     return islice(matching, MOST_SUGGESTIONS)
+
+
+def ref_names(folder: Path) -> list[str] | None:
+    """Every short way to write a branch or a tag. None where the files cannot tell."""
+    store = _ref_store(folder)
+    if store is None or is_folder(store / "reftable"):
+        return None
+    packed = text_of(store / "packed-refs")
+    if len(packed) >= MAX_BYTES:
+        return None
+    names = []
+    for space in _SPACES:
+        for name in [*re.findall(rf" refs/{space}/(.+)", packed), *_loose(store / "refs" / space)]:
+            names += [name.removesuffix("/HEAD"), f"{space}/{name}"]
+    return names
 
 
 def _ref_store(start: Path) -> Path | None:
