@@ -127,6 +127,27 @@ async def _within(seconds: float | None, event: asyncio.Event) -> bool:
     return event.is_set()
 
 
+def run_in_foreground(command: Command) -> Completed:
+    """Give a program our terminal until it ends. Never raises, and outlives it whatever comes.
+
+    Ctrl-C is the program's. When the terminal closes or we are told to end, it is hung up on.
+    """
+    try:
+        program = subprocess.Popen(command.argv, cwd=command.cwd, env=command.env)
+    except (OSError, ValueError) as error:
+        return Completed(None, stderr=str(error))
+
+    def pass_on(number: int, frame: object) -> None:
+        if signal.Signals(number).name in ("SIGTERM", "SIGHUP"):
+            program.send_signal(getattr(signal, "SIGHUP", signal.SIGTERM))
+
+    with contextlib.ExitStack() as handlers:
+        for name in ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP"):
+            if number := getattr(signal, name, None):
+                handlers.callback(signal.signal, number, signal.signal(number, pass_on))
+        return Completed(program.wait())
+
+
 def start_detached(
     argv: Sequence[str], *, env: Mapping[str, str], log: Path
 ) -> "subprocess.Popen[bytes]":

@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from zelda import __version__
-from zelda.cli import check, project, results, run
+from zelda.cli import check, project, results, run, workspaces
 from zelda.errors import Code, ZeldaError
 
 
@@ -35,6 +35,8 @@ for command in (
     project.doctor,
     run.run,
     results.show,
+    workspaces.shell,
+    workspaces.clean,
 ):
     app.command(cls=_Command)(command)
 

@@ -29,13 +29,16 @@ class TerminalDialogue:
         self.console.print(plain(question))
         if not self._asks:
             self.inform("Going ahead without asking.")
+        return self.ask("Go on? A yes is remembered for this project.")
+
+    def ask(self, prompt: str) -> bool | None:
+        """None where nobody is asked."""
+        if not self._asks:
             return None
         # asyncio's own handler would let the first Ctrl-C pass while we wait for a line.
         handler = signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
-            self.console.print(
-                plain("Go on? A yes is remembered for this project. [y/N] ", "bold"), end=""
-            )
+            self.console.print(plain(f"{prompt} [y/N] ", "bold"), end="")
             return sys.stdin.readline().strip().lower() in ("y", "yes")
         finally:
             signal.signal(signal.SIGINT, handler)

@@ -7,7 +7,7 @@ import sys
 from zelda import __version__
 from zelda.errors import Code, ZeldaError, explain
 
-_NOTHING_FOUND = (Code.NO_SUITES, Code.ID_NOT_FOUND, Code.DECLINED)
+_NOTHING_FOUND = (Code.NO_SUITES, Code.ID_NOT_FOUND, Code.WORKSPACE_NOT_FOUND, Code.DECLINED)
 
 
 def main() -> int:

@@ -1,5 +1,6 @@
 """Find a container runtime and agentbox. Detection never raises."""
 
+import asyncio
 import os
 import re
 import shutil
@@ -11,6 +12,7 @@ from typing import Literal
 from zelda.process import Command, Completed, Executor
 
 EngineName = Literal["docker", "podman"]
+_ENGINES: tuple[EngineName, ...] = ("docker", "podman")
 PROBE_SECONDS = 5
 NO_RUNTIME = (
     "Docker/Podman not found. Running in local mode. "
@@ -31,14 +33,23 @@ class Runtime:
 
 async def detect_runtime(execute: Executor) -> Runtime:
     causes = []
-    engines: tuple[EngineName, ...] = ("docker", "podman")
-    for name in engines:
-        answer = await execute(Command([name, "info"], timeout=PROBE_SECONDS))
+    for name in _ENGINES:
+        answer = await _info(name, execute)
         if answer.ok:
             return _described(name, answer.text)
         if answer.started:
             causes.append(_cause(name, answer))
     return Runtime(None, " ".join(causes) or None)
+
+
+async def usable_engines(execute: Executor) -> list[EngineName]:
+    """A run takes the first, but an earlier run may have taken the other."""
+    answers = await asyncio.gather(*(_info(name, execute) for name in _ENGINES))
+    return [name for name, answer in zip(_ENGINES, answers, strict=True) if answer.ok]
+
+
+async def _info(name: EngineName, execute: Executor) -> Completed:
+    return await execute(Command([name, "info"], timeout=PROBE_SECONDS))
 
 
 def _described(name: EngineName, info: str) -> Runtime:

@@ -1,0 +1,159 @@
+"""Remove what a project's evaluations and shells left behind. Results are never touched."""
+
+import contextlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from zelda.config.project import Project
+from zelda.errors import Code, ZeldaError
+from zelda.process import Executor
+from zelda.records.results import Results
+from zelda.runs.control import worker_lives
+from zelda.runs.ids import find_id
+from zelda.runs.status import read_evaluation
+from zelda.sandbox.detection import usable_engines
+from zelda.sandbox.engine import Engine, Labelled
+from zelda.sandbox.local import end_processes_of
+from zelda.sandbox.salvage import salvage, sandbox_names, unsaved_mark
+from zelda.sandbox.source import PROJECT_LABEL, RUN_LABEL, SANDBOX_LABEL
+from zelda.workspace.handover import claim, handed_root, personal_work
+from zelda.workspace.original import changed_after, original_workspaces, remove_original
+from zelda.workspace.places import cache_folder, project_key, remove_tree, workspaces_folder
+
+Ask = Callable[[str], bool | None]
+"""Whether to remove a person's work. None where nobody can be asked."""
+
+_Resources = list[tuple[Engine, Labelled]]
+
+
+@dataclass
+class Cleaned:
+    removed: list[str] = field(default_factory=list)
+    spared: list[str] = field(default_factory=list)
+    """Each with its reason."""
+    failed: list[str] = field(default_factory=list)
+
+    def note(self, what: str, *, gone: bool) -> None:
+        (self.removed if gone else self.failed).append(what)
+
+
+async def clean(project: Project, id: str | None, ask: Ask, execute: Executor) -> Cleaned:
+    """`id` names an evaluation or a run. Without it, everything of the project's."""
+    sweep = _Sweep(project, ask, execute)
+    ids = None if id is None else sweep.meant_by(id)
+    # Before the folders: a container is made after its workspace, so a new one is never a stray.
+    await sweep.find_resources()
+    for one in sorted(sweep.known_ids()) if ids is None else ids:
+        await sweep.evaluation(one)
+    if ids is None:
+        await sweep.strays()
+    elif sweep.cleaned == Cleaned():
+        raise ZeldaError(
+            Code.WORKSPACE_NOT_FOUND,
+            f"No workspace found for {id}",
+            "A workspace is removed when its evaluation ends. `zelda shell` makes it again.",
+        )
+    return sweep.cleaned
+
+
+class _Sweep:
+    def __init__(self, project: Project, ask: Ask, execute: Executor) -> None:
+        self.cleaned = Cleaned()
+        self._root = project.root
+        self._results = Results(project.results_dir)
+        self._key = project_key(project.root)
+        self._workspaces = workspaces_folder(self._key)
+        self._seeds = cache_folder() / "seeds" / self._key
+        self._originals = original_workspaces(project.root)
+        self._by_sandbox: dict[str, _Resources] = {}
+        self._ask = ask
+        self._execute = execute
+
+    def known_ids(self) -> set[str]:
+        return {folder.name for folder in self._workspaces.glob("*")} | self._originals.keys()
+
+    def meant_by(self, text: str) -> list[str]:
+        if text in self.known_ids():  # Its result may be gone.
+            return [text]
+        id = find_id(self._results, text, "run", "evaluation")
+        if not self._results.is_run(id):
+            return [id]
+        tasks = self._results.run(id).load().tasks
+        return [self._results.path(task.task_id).name for task in tasks]
+
+    async def find_resources(self) -> None:
+        for name in await usable_engines(self._execute):
+            engine = Engine(name, self._execute, os.environ)
+            for resource in await engine.labelled(PROJECT_LABEL, self._key):
+                sandbox = resource.labels.get(SANDBOX_LABEL, "")
+                self._by_sandbox.setdefault(sandbox, []).append((engine, resource))
+
+    async def evaluation(self, id: str) -> None:
+        if original := self._originals.get(id):
+            await self._original(id, original)
+        folder = self._workspaces / id
+        resources = [one for n in sandbox_names(folder) for one in self._by_sandbox.pop(n, [])]
+        if not (resources or folder.exists()):
+            return
+        with claim(folder) as free:
+            if not free:
+                self.cleaned.spared.append(f"{id}: a shell is open in it")
+            elif self._is_under_way(id):
+                self.cleaned.spared.append(f"{id}: it is under way")
+            else:
+                await self._workspace(id, folder, resources)
+
+    async def _workspace(self, id: str, folder: Path, resources: _Resources) -> None:
+        await salvage(folder, resources)
+        work = await personal_work(folder, self._execute)
+        work += ["a shell whose changes were never copied out"] * unsaved_mark(folder).exists()
+        if work and not self._may_remove(id, handed_root(folder) or folder, work):
+            return
+        end_processes_of(folder)
+        await self._remove(resources)
+        if folder.exists():
+            remove_tree(folder)
+            remove_tree(self._seeds / id)
+            self.cleaned.note(f"the workspace of {id}", gone=not folder.exists())
+
+    async def _original(self, id: str, folder: Path) -> None:
+        edited = changed_after(folder, self._results.folder / id / "result.json")
+        if not edited or self._may_remove(id, folder, ["changes made after the evaluation"]):
+            await remove_original(folder, self._root, self._execute)
+            self.cleaned.note(f"the workspace of {id}", gone=not folder.exists())
+
+    async def strays(self) -> None:
+        """What no workspace accounts for: a run's shared parts, or all after a wiped cache."""
+        for resources in self._by_sandbox.values():
+            runs = {resource.labels.get(RUN_LABEL, "") for _, resource in resources}
+            if not any(map(self._run_lives, runs)):
+                await self._remove(resources)
+        for seed in sorted(self._seeds.glob("*")):
+            with claim(workspace := self._workspaces / seed.name) as free:
+                if free and not workspace.exists() and not self._run_lives(seed.name):
+                    remove_tree(seed)
+                    self.cleaned.note(f"the cached files of {seed.name}", gone=not seed.exists())
+
+    async def _remove(self, resources: _Resources) -> None:
+        for engine, resource in resources:
+            name = resource.id[:12] if resource.kind == "container" else resource.id
+            gone = await engine.remove(resource)
+            self.cleaned.note(f"the {engine.name} {resource.kind} {name}", gone=gone)
+
+    def _may_remove(self, id: str, place: Path, work: list[str]) -> bool:
+        has = f"has {', '.join(work)}"
+        answer = self._ask(f"{place} {has}.")
+        if not answer:
+            hint = ". `zelda clean --yes` removes it" * (answer is None)
+            self.cleaned.spared.append(f"{id}: it {has}{hint}")
+        return bool(answer)
+
+    def _is_under_way(self, id: str) -> bool:
+        with contextlib.suppress(ZeldaError, FileNotFoundError):
+            return read_evaluation(self._results, id).unfinished
+        return False
+
+    def _run_lives(self, id: str) -> bool:
+        return id in self._results.names() and worker_lives(self._results.run(id))
