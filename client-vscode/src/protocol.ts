@@ -27,7 +27,10 @@ export interface Project {
 
 export interface Diagnosis {
   runtime: "docker" | "podman" | null;
+  runtimeVersion: string | null;
   agentbox: string | null;
+  devcontainerCli: string | null;
+  keySource: string | null;
   orbstack: boolean;
   insideContainer: boolean;
   backend: string;

@@ -102,3 +102,20 @@ def test_doctor_is_content_with_a_local_project_and_a_key(machine):
     ran = machine.zelda(project, "doctor")
 
     assert ran.code == 0 and "No problems found." in ran.out
+
+
+def test_doctor_names_the_engine_and_what_a_devcontainer_needs(machine):
+    files = {"zelda.config.yaml": "execution: {devcontainer: true}", "zelda/test-a.yaml": suite()}
+    project = machine.project(files)
+    machine.stand_in("docker", "echo ' Server Version: 27.1.0'")
+    machine.serve()
+    machine.env["PATH"] = os.pathsep.join([str(machine.bin), "/usr/bin", "/bin"])
+
+    told = machine.zelda(project, "doctor", "--json").json
+    assert (told["runtimeVersion"], told["devcontainerCli"]) == ("27.1.0", None)
+    codes = [problem["code"] for problem in told["problems"]]
+    assert codes == ["DEVCONTAINER_CLI_NOT_FOUND", "DEVCONTAINER_NOT_FOUND"]
+
+    machine.stand_in("devcontainer", "exit 1")
+    ran = machine.zelda(write(project, {".devcontainer.json": "{}"}), "doctor")
+    assert ran.code == 0 and "docker 27.1.0" in ran.out and "bin/devcontainer" in ran.out

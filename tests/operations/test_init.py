@@ -5,14 +5,41 @@ from zelda.config.project import load_project, load_suites
 from zelda.operations.check import check
 from zelda.operations.init import initialise
 
+PNPM = "command -v pnpm || npm install -g pnpm; pnpm install --frozen-lockfile"
 NODE = {"package.json": '{"scripts": {"test": "vitest"}}'}
+
+
+@pytest.fixture(autouse=True)
+def only_the_machines_programs(machine, monkeypatch):
+    monkeypatch.setenv("PATH", str(machine.bin))
+
+
+@pytest.mark.parametrize(
+    ("programs", "files", "image", "devcontainer"),
+    [
+        (["agentbox", "devcontainer"], {".devcontainer.json": "{}"}, None, None),
+        (["devcontainer"], {".devcontainer.json": "{}"}, None, True),
+        ([], {".devcontainer.json": "{}", **NODE}, "docker.io/library/node:22", None),
+        (["devcontainer"], {"go.mod": ""}, "docker.io/library/golang:1", None),
+        ([], {}, "docker.io/library/buildpack-deps:bookworm", None),
+    ],
+)
+def test_init_picks_a_source(machine, tmp_path, programs, files, image, devcontainer):
+    for name in programs:
+        machine.stand_in(name, "exit 1")
+
+    initialise(write(tmp_path, files), force=False)
+
+    execution = load_project(tmp_path).config.execution
+    assert (execution.image, execution.devcontainer) == (image, devcontainer)
+    assert check([], tmp_path) == []
 
 
 @pytest.mark.parametrize(
     ("files", "setup", "test"),
     [
         ({}, None, None),
-        ({**NODE, "pnpm-lock.yaml": ""}, "pnpm install --frozen-lockfile", "pnpm test"),
+        ({**NODE, "pnpm-lock.yaml": ""}, PNPM, "pnpm test"),
         ({"package.json": "{", "package-lock.json": ""}, "npm ci", None),
         ({"pyproject.toml": "", "uv.lock": "", "tests/a": ""}, "uv sync --frozen", "uv run pytest"),
         ({"go.mod": ""}, None, "go test ./..."),

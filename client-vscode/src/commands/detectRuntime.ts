@@ -5,6 +5,8 @@ import { findProjects } from "../projects";
 import { type Diagnosis, execute } from "../protocol";
 
 const RUNTIMES = { docker: "Docker", podman: "Podman" };
+// A dialog cannot scroll, so past this many it names only the suites that differ.
+const MOST_SUITES = 10;
 
 /** Show what `zelda doctor` finds for a project. */
 export async function detectRuntime(client: LanguageClient): Promise<void> {
@@ -26,15 +28,18 @@ export async function detectRuntime(client: LanguageClient): Promise<void> {
 
 function describe(project: string, diagnosis: Diagnosis): string {
   const { runtime, agentbox, orbstack, insideContainer, backend, suites, problems } = diagnosis;
+  const version = diagnosis.runtimeVersion ? ` ${diagnosis.runtimeVersion}` : "";
   const place = backend === "container" ? "in a container" : "on this machine, without isolation";
   return [
     `Suites of ${project} run ${place}`,
     `Backend: ${backend}`,
     ...suites
-      .filter((suite) => suite.backend !== backend)
+      .filter((suite) => suites.length <= MOST_SUITES || suite.backend !== backend)
       .map((suite) => `Backend of ${suite.suite}: ${suite.backend}`),
-    `Runtime: ${runtime ? RUNTIMES[runtime] : "none found"}${orbstack ? " (OrbStack is installed)" : ""}`,
+    `Runtime: ${runtime ? RUNTIMES[runtime] + version : "none found"}${orbstack ? " (OrbStack is installed)" : ""}`,
     `agentbox: ${agentbox ?? "none found"}`,
+    `devcontainer CLI: ${diagnosis.devcontainerCli ?? "none found"}`,
+    `API key: ${diagnosis.keySource ?? "not set"}`,
     ...(insideContainer ? ["Zelda itself runs inside a container."] : []),
     ...problems.map(({ message, userMessage }) => `\n${message}\n${userMessage}`),
   ].join("\n");

@@ -13,6 +13,9 @@ def init(
     force: Annotated[
         bool, typer.Option("--force", "-f", help="Replace the project file and the example suite.")
     ] = False,
+    devcontainer: Annotated[
+        bool, typer.Option("--devcontainer", help="Add Zelda to the project's devcontainer too.")
+    ] = False,
 ) -> None:
     """Make this folder a Zelda project, with an example suite."""
     from zelda.operations.init import initialise
@@ -21,6 +24,11 @@ def init(
     terminal, written = console(), initialise(Path.cwd(), force=force)
     for one in written:
         terminal.print(plain(f"{one.action} {os.path.relpath(one.file)}"))
+    if devcontainer:
+        from zelda.operations.init_devcontainer import add_to_devcontainer
+
+        file = os.path.relpath(add_to_devcontainer(Path.cwd()))
+        terminal.print(plain(f"Zelda is in {file}. Rebuild the container to get it."))
     if written[0].action == "Kept":
         terminal.print("\nThis was a project already. `zelda init --force` starts it afresh.")
     else:

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 
@@ -29,6 +29,35 @@ _PYTHON_LOCKS = {
     "Pipfile.lock": ("pipenv sync --dev", "pipenv run"),
 }
 _PYTHON_FILES = ("pyproject.toml", "setup.py", "requirements.txt", "Pipfile")
+
+_NODE = "docker.io/library/node:22"
+_PYTHON = "docker.io/library/python:3.12"
+_ANY_LANGUAGE = "docker.io/library/buildpack-deps:bookworm"
+# By a command's program: a glibc image, and what installs that program where the image lacks it.
+# The names are in full, because Podman would ask which registry is meant.
+_IMAGES = {
+    "npm": (_NODE, None),
+    "yarn": (_NODE, None),
+    "pnpm": (_NODE, "npm install -g"),
+    "bun": (_NODE, "npm install -g"),
+    "python3": (_PYTHON, None),
+    "uv": ("ghcr.io/astral-sh/uv:python3.12-bookworm", None),
+    "poetry": (_PYTHON, "pip install -q"),
+    "pdm": (_PYTHON, "pip install -q"),
+    "pipenv": (_PYTHON, "pip install -q"),
+    "go": ("docker.io/library/golang:1", None),
+    "cargo": ("docker.io/library/rust:1", None),
+}
+
+
+def in_an_image(toolchain: Toolchain) -> tuple[str, Toolchain]:
+    """An image for the project's language, and the commands that work in it."""
+    program = (toolchain.setup_command or toolchain.test_command or "").partition(" ")[0]
+    image, install = _IMAGES.get(program, (_ANY_LANGUAGE, None))
+    if not install:
+        return image, toolchain
+    setup = f"command -v {program} || {install} {program}; {toolchain.setup_command}"
+    return image, replace(toolchain, setup_command=setup)
 
 
 def detect_toolchain(root: Path) -> Toolchain:

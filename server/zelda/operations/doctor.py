@@ -10,11 +10,14 @@ from pathlib import Path
 from zelda.agent.credentials import find_credentials, read_dotenv
 from zelda.config.models import Backend, Execution, ProjectConfig
 from zelda.config.project import Project, load_project, load_suites, select_suites
+from zelda.config.resolution import ResolvedSuite
 from zelda.errors import ZeldaError
 from zelda.git import git_version
 from zelda.process import Executor
 from zelda.report.diagnosis import Diagnosis
 from zelda.sandbox.detection import Runtime, detect_orbstack, detect_runtime, inside_container
+from zelda.sandbox.devcontainer_cli import find_cli, missing_cli
+from zelda.sandbox.devcontainer_file import find_definition, repository_around
 from zelda.sandbox.placement import choose_backend, find_agentbox, no_runtime
 
 
@@ -35,13 +38,13 @@ async def diagnose(start: Path, execute: Executor) -> Diagnosis:
     problems = _Problems()
     runtime, orbstack = await asyncio.gather(detect_runtime(execute), detect_orbstack(execute))
     project = Project(start / "zelda.config.yaml", ProjectConfig())
-    executions: dict[str, Execution] = {}
+    suites: list[ResolvedSuite] = []
     git = key = agentbox = None
     with problems.noting():
         project = load_project(start)
         for name in select_suites(project):
             with problems.noting():
-                executions[name] = load_suites(project, [name])[0].execution
+                suites += load_suites(project, [name])
     with problems.noting():
         git = await git_version(execute)
     with problems.noting():
@@ -51,24 +54,39 @@ async def diagnose(start: Path, execute: Executor) -> Diagnosis:
     with contextlib.suppress(ZeldaError):
         agentbox = find_agentbox(project.config.execution.agentbox_path, project.root)
 
-    for execution in executions.values() or [project.config.execution]:
+    wanted = [(suite.execution, bool(suite.repo or suite.ref)) for suite in suites]
+    for execution, from_a_commit in wanted or [(project.config.execution, False)]:
         with problems.noting():
             _require_backend(execution, project, runtime)
+        if execution.backend == "container" and execution.devcontainer:
+            with problems.noting():
+                _require_devcontainer_cli()
+            with problems.noting():
+                if not from_a_commit:  # Whose own devcontainer only a run gets to see.
+                    repository = repository_around(project.root)
+                    find_definition(execution.devcontainer, project.root, repository)
     return Diagnosis(
         runtime=runtime,
         agentbox=agentbox,
-        orbstack=orbstack,
+        devcontainer_cli=find_cli(),
+        orbstack=orbstack or runtime.orbstack,
         inside_container=inside_container(),
         git=git,
         key=key,
         backend=_backend(project.config.execution, runtime),
-        suites={name: _backend(execution, runtime) for name, execution in executions.items()},
+        suites={suite.name: _backend(suite.execution, runtime) for suite in suites},
         problems=list(problems.found.values()),
     )
 
 
 def _backend(execution: Execution, runtime: Runtime) -> Backend:
-    return execution.backend if runtime.name else "local"
+    """A suite that requires a container never gets the host, even where it cannot run."""
+    return execution.backend if runtime.name or execution.require_container else "local"
+
+
+def _require_devcontainer_cli() -> None:
+    if not find_cli():
+        raise missing_cli()
 
 
 def _require_backend(execution: Execution, project: Project, runtime: Runtime) -> None:

@@ -1,12 +1,17 @@
 """Make a folder a project whose first run works."""
 
+import contextlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
 
 from zelda.config.discovery import PROJECT_FILES
 from zelda.config.project import load_project
-from zelda.config.toolchain import Toolchain, detect_toolchain
+from zelda.config.toolchain import Toolchain, detect_toolchain, in_an_image
+from zelda.errors import ZeldaError
+from zelda.sandbox.detection import agentbox_on_path
+from zelda.sandbox.devcontainer_cli import find_cli
+from zelda.sandbox.devcontainer_file import find_definition, repository_around
 
 _PROJECT = """\
 # Zelda's project file. `zelda check` finds mistakes in it, and in the suites.
@@ -18,7 +23,7 @@ judgeModel: sonnet
 
 execution:
   backend: container  # Or local: on this machine, without isolation.
-  # agentboxPath: /path/to/agentbox
+{source}  # agentboxPath: /path/to/agentbox
   taskSize: medium  # The agent's turns: small 10, medium 25, large 50, xl 100.
 
 metrics:
@@ -52,7 +57,9 @@ class Written:
 def initialise(folder: Path, *, force: bool) -> list[Written]:
     toolchain = detect_toolchain(folder)
     existing = (folder / name for name in PROJECT_FILES if (folder / name).exists())
-    written = [_write(next(existing, folder / PROJECT_FILES[0]), _project(toolchain), force)]
+    written = [
+        _write(next(existing, folder / PROJECT_FILES[0]), _project(folder, toolchain), force)
+    ]
     project = load_project(folder)
     suites = project.suite_files()
     if force or not suites or "example" in suites:
@@ -62,11 +69,25 @@ def initialise(folder: Path, *, force: bool) -> list[Written]:
     return [*written, _ignore_state(folder / ".gitignore")]
 
 
-def _project(toolchain: Toolchain) -> str:
+def _project(folder: Path, toolchain: Toolchain) -> str:
+    if agentbox_on_path():
+        source = ""
+    elif find_cli() and _has_devcontainer(folder):
+        source = "  devcontainer: true  # Or, in its place, an image or agentbox.\n"
+    else:
+        image, toolchain = in_an_image(toolchain)
+        source = f"  image: {image}  # Any glibc image. Or, in its place, agentbox.\n"
     return _PROJECT.format(
+        source=source,
         setup=_key("setupCommand", toolchain.setup_command, "npm ci"),
         correctness="" if toolchain.test_command else "# ",
     )
+
+
+def _has_devcontainer(folder: Path) -> bool:
+    with contextlib.suppress(ZeldaError):
+        return bool(find_definition(True, folder, repository_around(folder)))
+    return False
 
 
 def _key(name: str, value: str | None, example: str) -> str:

@@ -16,6 +16,7 @@ from zelda.sandbox.detection import Runtime
 class Diagnosis:
     runtime: Runtime
     agentbox: Path | None
+    devcontainer_cli: Path | None
     orbstack: bool
     inside_container: bool
     git: str | None
@@ -28,6 +29,8 @@ class Diagnosis:
     def as_json(self) -> dict[str, object]:
         return {
             "runtime": self.runtime.name,
+            "runtimeVersion": self.runtime.version,
+            "devcontainerCli": str(self.devcontainer_cli) if self.devcontainer_cli else None,
             "agentbox": str(self.agentbox) if self.agentbox else None,
             "orbstack": self.orbstack,
             "insideContainer": self.inside_container,
@@ -38,9 +41,12 @@ class Diagnosis:
         }
 
     def render(self) -> RenderableType:
+        engine = f"{self.runtime.name or 'none'} {self.runtime.version or ''}".strip()
         rows = {
-            "Runtime": (self.runtime.name or "none") + " (OrbStack)" * self.orbstack,
+            "Runtime": f"{engine}. {self.runtime.cause}" if self.runtime.cause else engine,
+            "OrbStack": "yes" if self.orbstack else "no",
             "agentbox": str(self.agentbox or "not found"),
+            "devcontainer CLI": str(self.devcontainer_cli or "not found"),
             "In a container": "yes" if self.inside_container else "no",
             "git": self.git or "not found",
             "API key": self.key or "not set",
