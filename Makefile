@@ -6,19 +6,25 @@ VENV := .venv/.installed
 NODE_MODULES := client-vscode/node_modules/.package-lock.json
 PEER := .tools/peer/node_modules/yaml-language-server
 VSIX := client-vscode/zelda.vsix
+ADAPTERS := git sandbox.engine sandbox.detection sandbox.agentbox sandbox.devcontainer_cli
 
 # .ci/setup installs Node and code-server there.
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: demo test quick bench lint schemas extension setup
+.PHONY: demo test adapters quick bench lint schemas extension setup
 .DELETE_ON_ERROR:
 
 demo: $(VENV)
 	$(BIN)/zelda demo
 
-test: $(VENV)
+test: $(VENV) adapters
 	$(BIN)/pytest -n 2 -m "not engine"
 	$(BIN)/python -m tests.engine.private $(BIN)/pytest -n 2 -m engine tests/engine
+
+# Replayed and quick tests alone must reach every branch of the adapters.
+adapters: $(VENV)
+	$(BIN)/pytest -q tests/sandbox tests/test_git.py -m "not flow and not surroundings and not engine" \
+		$(ADAPTERS:%=--cov=zelda.%) --cov-branch --cov-report=term-missing --cov-fail-under=100
 
 quick: $(VENV)
 	$(BIN)/pytest -n 2 -m "not flow and not surroundings and not engine"

@@ -84,6 +84,9 @@ class Engine:
         return await self.execute(Command(argv, env=self.env, stdin=stdin, timeout=_ANSWER_SECONDS))
 
     async def copy_in(self, container: str, archive: Path, folder: str = "/") -> None:
+        with archive.open("rb") as file:
+            if not any(file.read(512)):  # Podman takes an empty archive for no archive.
+                return
         command = Command(
             [self.name, "cp", "-", f"{container}:{folder}"], env=self.env, stdin=archive
         )
