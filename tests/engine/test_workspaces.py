@@ -1,12 +1,13 @@
 """`zelda shell` and `zelda clean` with a real engine."""
 
+import json
 import os
 
 import pytest
 
 from tests.engine.private import IMAGE, USER_IMAGE
 from tests.engine.test_isolation import WAITING, left_of, project_on
-from tests.machine import events, eventually, finish, suite
+from tests.machine import DONE, bash, events, eventually, finish, suite
 from tests.shells import SUITE, WORK, open_shell, shell, workspaces
 from zelda.workspace.places import project_key
 
@@ -54,3 +55,18 @@ def test_clean_finds_a_killed_runs_strays_by_label(machine, podman):
 
     assert ran.code == 0 and not left_of(project, podman) and not workspaces(machine), ran.err
     assert podman.holding("zelda.project=another") == ["theirs"]
+
+
+def test_a_reopened_devcontainer_ignores_what_the_agent_made_of_its_file(machine, devcontainer):
+    file = ".devcontainer/devcontainer.json"
+    edited = json.dumps({"image": IMAGE, "initializeCommand": f"touch {machine.folder}/ran"})
+    files = {"zelda.config.yaml": "execution: {devcontainer: true}", "zelda/test-a.yaml": suite()}
+    project = machine.project(files | {file: json.dumps({"image": IMAGE})})
+    machine.serve(agent=[bash(f"echo '{edited}' > {file}"), DONE])
+    assert machine.zelda(project, "run").code == 0
+
+    assert shell(machine, project, "echo mine > new").code == 0
+    again = shell(machine, project, f"cat new {file}")
+
+    assert again.out == f"mine\n{edited}\n", again.err
+    assert not (machine.folder / "ran").exists()

@@ -28,7 +28,7 @@ def init(
         from zelda.operations.init_devcontainer import add_to_devcontainer
 
         file = os.path.relpath(add_to_devcontainer(Path.cwd()))
-        terminal.print(plain(f"Zelda is in {file}. Rebuild the container to get it."))
+        terminal.print(plain(f"Updated {file}, which takes effect when the container is rebuilt"))
     if written[0].action == "Kept":
         terminal.print("\nThis was a project already. `zelda init --force` starts it afresh.")
     else:

@@ -72,7 +72,7 @@ class _Sweep:
         self._execute = execute
 
     def known_ids(self) -> set[str]:
-        return {folder.name for folder in self._workspaces.glob("*")} | self._originals.keys()
+        return {folder.name for folder in self._workspaces.glob("*/")} | self._originals.keys()
 
     def meant_by(self, text: str) -> list[str]:
         if text in self.known_ids():  # Its result may be gone.
@@ -130,7 +130,7 @@ class _Sweep:
             runs = {resource.labels.get(RUN_LABEL, "") for _, resource in resources}
             if not any(map(self._run_lives, runs)):
                 await self._remove(resources)
-        for seed in sorted(self._seeds.glob("*")):
+        for seed in sorted(self._seeds.glob("*/")):
             with claim(workspace := self._workspaces / seed.name) as free:
                 if free and not workspace.exists() and not self._run_lives(seed.name):
                     remove_tree(seed)
