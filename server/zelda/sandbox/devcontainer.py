@@ -69,8 +69,9 @@ class DevcontainerSource:
 
     async def furnish(self, container: Container, order: Order) -> Mapping[str, str]:
         cli = self._started[order.name]
-        await cli.run_user_commands(Output(order.progress, "Setting up the devcontainer").add)
-        return await cli.remote_environment()
+        output = Output(order.progress, "Setting up the devcontainer")
+        await cli.run_user_commands(container.id, output.add)
+        return await cli.remote_environment(container.id)
 
     async def remove(self, order: Order) -> None:
         self._started.pop(order.name, None)

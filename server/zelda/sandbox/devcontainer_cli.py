@@ -93,7 +93,7 @@ class DevcontainerCli:
             raise ZeldaError(
                 Code.DEVCONTAINER_INVALID,
                 f"The devcontainer CLI could not read {self.file.name}\n{_tail(done.stderr)}",
-                "Run `devcontainer read-configuration --include-merged-configuration` to see why.",
+                "Check that it holds a JSON object, and that its image and features can be fetched.",
             )
         answer = _answer(done.text)
         own = {k: v for k, v in answer["configuration"].items() if k != "configFilePath"}
@@ -114,11 +114,11 @@ class DevcontainerCli:
         answer = await self._work("up", options, "start", on_output)
         return Started(answer["containerId"], answer["remoteUser"])
 
-    async def run_user_commands(self, on_output: Callable[[bytes], object]) -> None:
-        await self._work("run-user-commands", self._identity, "set up", on_output)
+    async def run_user_commands(self, container: str, on_output: Callable[[bytes], object]) -> None:
+        await self._work("run-user-commands", self._inside(container), "set up", on_output)
 
-    async def remote_environment(self) -> dict[str, str]:
-        options = [*self._identity, "cat", "/proc/self/environ"]
+    async def remote_environment(self, container: str) -> dict[str, str]:
+        options = [*self._inside(container), "cat", "/proc/self/environ"]
         done = await self._run("exec", options, _ANSWER_SECONDS)
         if not done.ok:
             raise _failure("enter", _tail(done.stderr))
@@ -158,6 +158,10 @@ class DevcontainerCli:
     def _identity(self) -> list[str]:
         labels = [f"{k}={v}" for k, v in self.labels.items() if v]  # It refuses an empty one.
         return [word for label in labels for word in ("--id-label", label)]
+
+    def _inside(self, container: str) -> list[str]:
+        """Every service of a Compose project has the labels, so they alone could find any."""
+        return [*self._identity, "--container-id", container]
 
     def _command(self, verb: str, options: Sequence[str], seconds: float) -> Command:
         argv = [str(self.program), verb, "--docker-path", self.engine]
