@@ -69,7 +69,11 @@ async def test_from_up_to_the_users_environment():
         ("build failed", lambda cli: cli.build("a", len), "no luck"),
         ("up failed", lambda cli: cli.up(FOLDER, len), "unknown flag: --no-such"),
         ("run-user-commands failed", lambda cli: cli.run_user_commands("a", len), "no luck"),
-        ("exec failed", lambda cli: cli.remote_environment("a"), "(?i)no such|not found"),
+        (
+            "exec failed",
+            lambda cli: cli.remote_environment("a"),
+            "Could not enter the devcontainer: .+",
+        ),
         (Completed(None, timed_out=True), lambda cli: cli.build("a", len), "more than an hour"),
         (Completed(None, stderr="No such file"), lambda cli: cli.build("a", len), "No such file"),
     ],

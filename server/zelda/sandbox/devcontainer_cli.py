@@ -93,7 +93,7 @@ class DevcontainerCli:
             raise ZeldaError(
                 Code.DEVCONTAINER_INVALID,
                 f"The devcontainer CLI could not read {self.file.name}\n{_tail(done.stderr)}",
-                "Check that it holds a JSON object, and that its image and features can be fetched.",
+                "Check that it holds a JSON object, and that its image and features exist.",
             )
         answer = _answer(done.text)
         own = {k: v for k, v in answer["configuration"].items() if k != "configFilePath"}
@@ -121,7 +121,7 @@ class DevcontainerCli:
         options = [*self._inside(container), "cat", "/proc/self/environ"]
         done = await self._run("exec", options, _ANSWER_SECONDS)
         if not done.ok:
-            raise _failure("enter", _tail(done.stderr))
+            raise _failure("enter", _tail(done.stderr + done.text) or "the container has stopped")
         return read_environ(done.stdout)
 
     async def compose_model(self, files: Sequence[str]) -> Document:
