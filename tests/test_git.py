@@ -74,7 +74,7 @@ async def test_a_store(tmp_path):
     await store.add_changes()
     await store.put({".gitignore": None, "b": Entry("100755", await store.write_blob(b"\0"))})
     store.keep(second := await store.write_tree())
-    assert await store.changed_paths(first, second) == [".gitignore", "a", "b"]
+    assert list(await store.changes(first, second)) == [".gitignore", "a", "b"]
 
     other.create(borrow=store.folder)
     await store.pack(await store.commit(first, "First"), other)

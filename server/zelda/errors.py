@@ -34,6 +34,7 @@ class Code(StrEnum):
     TOO_MANY_FINDINGS = auto()
     RUN_FILE_INVALID = auto()
     SCRIPT_INVALID = auto()
+    HIDDEN_TESTS_NOT_FOUND = auto()
     SETUP_FILE_INVALID = auto()
 
     AGENTBOX_NOT_FOUND = auto()
@@ -67,6 +68,8 @@ class Code(StrEnum):
     ID_AMBIGUOUS = auto()
     ID_INVALID = auto()
     RESULT_DAMAGED = auto()
+    NOTHING_TO_GRADE = auto()
+    APPLY_FAILED = auto()
 
     DECLINED = auto()
     WORKSPACE_UNTRUSTED = auto()

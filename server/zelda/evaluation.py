@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import functools
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -13,18 +14,18 @@ from zelda.agent.recorder import Recorder
 from zelda.config.resolution import ResolvedSuite
 from zelda.errors import explain
 from zelda.metrics.checks import set_up
-from zelda.metrics.grading import Work, grade
+from zelda.metrics.grading import Bench, Work, grade
 from zelda.metrics.judge import Judge
 from zelda.metrics.score import outcome
+from zelda.metrics.tampering import steers_the_runner
 from zelda.process import Executor
-from zelda.records.evaluation import Evaluation, Failure, Measurement
+from zelda.records.evaluation import Evaluation, Failure
 from zelda.records.events import EventType
 from zelda.records.transcript import Transcript
-from zelda.sandbox.protocol import Sandbox
 from zelda.sandbox.sandboxes import Sandboxes
 from zelda.setup.files import SetUp
 from zelda.setup.mcp import chosen_servers
-from zelda.workspace.workspace import Seed, Workspace, workspace_of
+from zelda.workspace.workspace import File, Seed, Workspace, workspace_of
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,9 @@ class Trial:
     suite: ResolvedSuite
     setup: SetUp
     seed: Seed
+    hidden: Mapping[str, File | None]
+    stored: Work | None
+    """The agent's work, where it has been done and only the grading is left."""
 
 
 @dataclass(frozen=True)
@@ -64,26 +68,30 @@ async def evaluate(trial: Trial, host: Host, listener: Listener) -> Evaluation:
     judge = Judge(
         trial.suite.judge_model, host.credentials, host.sandboxes.local_env, listener.notify
     )
-    metrics: dict[str, Measurement] = {}
+    known = trial.record.metrics if trial.stored else {}
+    metrics = dict(known)
     cleanup = contextlib.AsyncExitStack()
     ending: dict[str, Any]
     try:
-        sandbox = await _prepare(trial, workspace, host.sandboxes, listener, cleanup)
-        work = await _work(trial, workspace, sandbox, host.credentials, recorder, listener)
-        async for measurement in grade(work, trial.suite, trial.setup, sandbox, judge):
+        bench = await _prepare(trial, workspace, host.sandboxes, listener, cleanup)
+        if work := trial.stored:
+            await bench.sandbox.copy_in(await workspace.apply(work.patch))
+        else:
+            work = await _work(trial, bench, host.credentials, recorder, listener)
+        async for measurement in grade(work, trial.suite, trial.setup, bench, judge, known):
             metrics[measurement.metric] = measurement
-        ending = {"status": "done", "outcome": outcome(recorder.ending, metrics)}
+        ending = {"status": "done", "outcome": outcome(work.transcript.ending, metrics)}
     except asyncio.CancelledError:
         ending = {"status": "cancelled"}
     except Exception as error:
         ending = {"status": "error", "error": Failure.of(explain(error))}
     await _to_the_end(asyncio.create_task(cleanup.aclose()))
 
-    record = _with_session(trial.record, recorder.transcript(), judge).with_(
+    record = _with_session(trial, recorder, judge).with_(
         **ending,
-        metrics=metrics,
+        metrics={name: metrics[name] for name in trial.suite.metrics.enabled() if name in metrics},
         workspace_path=str(workspace.root),
-        duration_ms=round((time.monotonic() - started) * 1000),
+        duration_ms=trial.record.duration_ms + round((time.monotonic() - started) * 1000),
     )
     return Evaluation.model_validate(host.credentials.redact(record.as_json()))
 
@@ -94,7 +102,7 @@ async def _prepare(
     sandboxes: Sandboxes,
     listener: Listener,
     cleanup: contextlib.AsyncExitStack,
-) -> Sandbox:
+) -> Bench:
     progress = functools.partial(listener.notify, "step")
     progress("Preparing the workspace")
     cleanup.push_async_callback(workspace.remove)
@@ -107,13 +115,12 @@ async def _prepare(
     if trial.suite.setup_command or sandbox.changes_workspace:
         await sandbox.copy_out()
         await workspace.mark_baseline()
-    return sandbox
+    return Bench(workspace, sandbox, trial.hidden, progress)
 
 
 async def _work(
     trial: Trial,
-    workspace: Workspace,
-    sandbox: Sandbox,
+    bench: Bench,
     credentials: Credentials,
     recorder: Recorder,
     listener: Listener,
@@ -123,9 +130,11 @@ async def _work(
     servers = {server.name: server.config for server in chosen}
     patch = None
     try:
-        await run_agent(sandbox, trial.suite, servers, credentials.agent, recorder)
-        await sandbox.copy_out()
-        patch = credentials.redact(await workspace.diff())
+        await run_agent(bench.sandbox, trial.suite, servers, credentials.agent, recorder)
+        await bench.sandbox.copy_out()
+        patch = credentials.redact(
+            await bench.workspace.diff(steers_the_runner if trial.hidden else None)
+        )
     finally:
         # Stored before grading, so that a failed grading never costs a second session.
         listener.keep(transcript := recorder.transcript(), patch)
@@ -141,20 +150,24 @@ async def _to_the_end(task: asyncio.Task[None]) -> None:
             continue
 
 
-def _with_session(record: Evaluation, transcript: Transcript, judge: Judge) -> Evaluation:
-    assert record.provenance
-    # Claude Code prices scripted tokens like any others, but nobody pays for them.
-    agent_cost, judge_cost = (
-        (0, 0) if record.scripted else (transcript.metadata.cost_usd, judge.cost_usd)
+def _with_session(trial: Trial, recorder: Recorder, judge: Judge) -> Evaluation:
+    """The cost adds to that of earlier attempts, which were paid for too."""
+    record, transcript = (
+        trial.record,
+        trial.stored.transcript if trial.stored else recorder.transcript(),
     )
+    assert record.provenance
+    agent_cost = 0 if trial.stored else transcript.metadata.cost_usd
+    # Claude Code prices scripted tokens like any others, but nobody pays for them.
+    paid = not record.scripted
     return record.with_(
         ending=transcript.ending if transcript.claude_code_version else None,
-        cost_usd=agent_cost + judge_cost,
-        judge_cost_usd=judge_cost,
+        cost_usd=record.cost_usd + paid * (agent_cost + judge.cost_usd),
+        judge_cost_usd=record.judge_cost_usd + paid * judge.cost_usd,
         provenance=record.provenance.with_(
             loaded=transcript.loaded,
             models=transcript.models,
-            judge_models=sorted(judge.models),
+            judge_models=sorted(judge.models) or record.provenance.judge_models,
             claude_code_version=transcript.claude_code_version,
         ),
     )

@@ -249,12 +249,21 @@ class Store:
             *("-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--binary", old, new)
         )
 
-    async def changed_paths(self, old: str, new: str) -> list[str]:
-        return _paths(await self._run("diff-tree", "-r", "-z", "--name-only", old, new))
+    async def changes(self, old: str, new: str) -> dict[str, tuple[Entry | None, Entry | None]]:
+        """Each path that differs, as it is in either tree."""
+        fields = _paths(await self._run("diff-tree", "-r", "-z", old, new))
+        found = {}
+        for facts, path in zip(fields[::2], fields[1::2], strict=True):
+            words = facts.removeprefix(":").split()
+            before, after = (
+                Entry(words[n], words[n + 2]) if int(words[n]) else None for n in (0, 1)
+            )
+            found[path] = before, after
+        return found
 
-    async def apply(self, patch: bytes) -> None:
+    async def apply(self, patch: bytes, *options: str) -> None:
         """To the working tree: all of it or nothing, and never outside it or through a link."""
-        await self._run("apply", "--whitespace=nowarn", stdin=patch)
+        await self._run("apply", "--whitespace=nowarn", *options, stdin=patch)
 
     async def _run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         done = await self.execute(replace(self._command(*arguments), stdin=stdin))

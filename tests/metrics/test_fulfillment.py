@@ -2,7 +2,7 @@ import pytest
 
 from zelda.config.resolution import ResolvedSuite
 from zelda.errors import ZeldaError
-from zelda.metrics.evidence import blind, gather
+from zelda.metrics.evidence import blind, gather, in_parts
 from zelda.metrics.fulfillment import fulfillment
 from zelda.records.transcript import Message, ToolCall, Transcript
 
@@ -64,3 +64,16 @@ async def test_the_judge_sees_an_empty_diff_and_not_the_set_up():
     )
 
     assert "The diff is empty" in judge.questions[0] and "rhyme" not in judge.questions[0]
+
+
+async def test_long_evidence_is_read_in_parts_and_none_is_left_out():
+    lines = [f"+line {number} größe" for number in range(40_000)]
+    patch = PATCH + "\n".join(lines).encode()
+    parts = len(in_parts(gather(CLAIM, patch, [])))
+    judge = Answers(*[ruling("unknown", "")] * parts, ruling("pass", lines[-1]))
+
+    measured = await fulfillment(SUITE, gather(CLAIM, patch, []), judge)
+
+    assert measured.passed and not judge.answers
+    assert set(lines) <= set("\n".join(judge.questions[:-1]).split("\n"))
+    assert max(len(question.encode()) for question in judge.questions) < 310_000

@@ -33,6 +33,7 @@ class Parts(_Strict):
     agent: list[Step] = []
     subagent: list[Step] = []
     judge: list[Ruling] = []
+    tool_usage: dict[str, Literal["followed", "broken", "missed", "not_applicable"]] = {}
 
 
 class Case(Parts):

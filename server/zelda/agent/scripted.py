@@ -28,9 +28,15 @@ class Request:
     @property
     def role(self) -> str:
         """The part of the script that answers."""
-        if any(tool.get("name") == _ANSWER_TOOL for tool in self.body.get("tools", [])):
-            return "judge"
+        if self.asked_for:
+            return "tool_usage" if "pieces" in self.asked_for else "judge"
         return "subagent" if "x-claude-code-agent-id" in self.headers else "agent"
+
+    @property
+    def asked_for(self) -> dict[str, Any]:
+        """The properties of the structured answer that a judge must give."""
+        tools = (tool for tool in self.body.get("tools", []) if tool.get("name") == _ANSWER_TOOL)
+        return next((tool["input_schema"]["properties"] for tool in tools), {})
 
     @property
     def replies(self) -> int:
@@ -96,6 +102,13 @@ class ScriptedModel:
 
     def _step(self, request: Request) -> Step | None:
         part = self._script.part(request.role, request.opening)
+        if request.role == "tool_usage":
+            ids = request.asked_for["pieces"]["items"]["properties"]["id"]["enum"]
+            verdicts = [
+                {"id": id, "verdict": part.get(id, "not_applicable"), "reason": "Scripted."}
+                for id in ids
+            ]
+            return Step(tool=_ANSWER_TOOL, input={"pieces": verdicts})
         if request.role != "judge":
             return part[request.replies] if request.replies < len(part) else None
         rulings = [{"number": n, **ruling.as_json()} for n, ruling in enumerate(part, start=1)]

@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from zelda import __version__
-from zelda.cli import check, project, results, run, workspaces
+from zelda.cli import check, project, results, run, work, workspaces
 from zelda.errors import Code, ZeldaError
 
 
@@ -34,11 +34,15 @@ for command in (
     check.config,
     project.doctor,
     run.run,
+    results.list_,
     results.show,
     workspaces.shell,
     workspaces.clean,
+    results.compare,
+    work.apply,
+    work.rescore,
 ):
-    app.command(cls=_Command)(command)
+    app.command(command.__name__.rstrip("_"), cls=_Command)(command)
 
 
 @app.callback(invoke_without_command=True)

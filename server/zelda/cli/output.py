@@ -1,6 +1,7 @@
 """Where a command's output goes: the answer to standard output, all else to standard error."""
 
 import json
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,7 +13,7 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2))
+    print(json.dumps(value, indent=2 if sys.stdout.isatty() else None))
 
 
 def console(*, stderr: bool = False) -> "Console":

@@ -5,13 +5,12 @@ from typing import Annotated
 
 import typer
 
+from zelda.cli.options import Id
 from zelda.cli.output import JsonFlag, console, print_json
 
 
 def show(
-    id: Annotated[
-        str, typer.Argument(metavar="ID", help="An id, a unique start of one, or latest.")
-    ] = "latest",
+    id: Id = "latest",
     diff: Annotated[bool, typer.Option("--diff", help="Add the agent's changes.")] = False,
     transcript: Annotated[
         bool, typer.Option("--transcript", help="Add what the agent said and did.")
@@ -48,3 +47,56 @@ def show(
         if diff and (patch := results.patch(one)):
             terminal.print("", views.diff_view(patch), sep="\n", soft_wrap=True)
     return None
+
+
+def list_(as_json: JsonFlag = False) -> None:
+    """List the stored runs and evaluations, newest first."""
+    from zelda.config.project import load_project
+    from zelda.operations.listing import list_results
+    from zelda.records.results import Results
+    from zelda.report import list_view
+    from zelda.report.shapes import evaluation_json, run_summary_json
+    from zelda.report.terminal import problem
+
+    listing, terminal = list_results(Results(load_project(Path.cwd()).results_dir)), console()
+    if as_json:
+        print_json(
+            {
+                "evaluations": [evaluation_json(e) for e in listing.evaluations],
+                "runs": [run_summary_json(run) for run in listing.runs],
+                "damaged": [error.as_json() for error in listing.damaged],
+            }
+        )
+    elif not (listing.evaluations or listing.runs):
+        terminal.print("No results yet. `zelda run` makes some.")
+    else:
+        tables = [list_view.run_rows(listing.runs), list_view.evaluation_rows(listing.evaluations)]
+        tables = [rows for rows in tables if len(rows) > 1]
+        for rows in tables:
+            if terminal.is_terminal and len(rows) < 500:
+                terminal.print(*list_view.coloured(rows), sep="\n", soft_wrap=True)
+            else:
+                print("\n".join(list_view.aligned(rows)))
+            print(end="" if rows is tables[-1] else "\n")
+    for error in listing.damaged:
+        console(stderr=True).print(problem(error.as_json(), "warning"))
+
+
+def compare(
+    first: Annotated[str, typer.Argument(metavar="A", help="An id, a start of one, or latest.")],
+    second: Annotated[str, typer.Argument(metavar="B", help="The one to hold against it.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Compare two evaluations: scores, criteria, cost and set-up."""
+    from zelda.config.project import load_project
+    from zelda.records.results import Results
+    from zelda.report.compare_view import pair_json, pair_view
+    from zelda.runs.ids import one_evaluation
+    from zelda.runs.status import read_evaluation
+
+    results = Results(load_project(Path.cwd()).results_dir)
+    a, b = (read_evaluation(results, one_evaluation(results, name)) for name in (first, second))
+    if as_json:
+        print_json(pair_json(a, b))
+    else:
+        console().print(pair_view(a, b))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from zelda.cli.options import Scripted, Yes
 from zelda.cli.output import JsonFlag, console
 
 if TYPE_CHECKING:
@@ -20,11 +21,8 @@ def run(
         Literal["container", "local"] | None,
         typer.Option(help="Use this backend, whatever the files say."),
     ] = None,
-    scripted: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Answer from this script, with no key and no cost."),
-    ] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask no questions.")] = False,
+    scripted: Scripted = None,
+    yes: Yes = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Give suites to Claude Code and grade its work.

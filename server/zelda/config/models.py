@@ -300,6 +300,24 @@ class Suite(Section):
         examples=["v1.2.0"],
         json_schema_extra={"completes": "ref"},
     )
+    solution: str | None = Field(
+        default=None,
+        description="A commit that solves the task. The hidden tests come from it.",
+        examples=["4f2a9c1"],
+        json_schema_extra={"completes": "ref"},
+    )
+    hidden_tests: _Strings = Field(
+        default_factory=list,
+        description="Files or folders laid over the agent's work before the checks: from solution, "
+        "else from <testDir>/<name>/.",
+        examples=[["tests/test_basket.py"]],
+        json_schema_extra={"completes": "path"},
+    )
+    test_report: str | None = Field(
+        default=None,
+        description="A JUnit file that testCommand writes, from which the tests are counted.",
+        examples=["junit.xml"],
+    )
     complexity_threshold: _Number = Field(
         default=20,
         ge=0,

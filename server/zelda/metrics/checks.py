@@ -46,9 +46,18 @@ class _Excerpt:
         return (self._kept[:_HEAD] + gap + self._kept[_HEAD:]).decode(errors="replace")
 
 
-async def run_check(sandbox: Sandbox, command: str, seconds: float) -> Check:
+async def run_check(
+    sandbox: Sandbox, command: str, seconds: float, reader: Callable[[bytes], None] | None = None
+) -> Check:
+    """`reader` sees all of the output, as it comes."""
     excerpt = _Excerpt()
-    done = await sandbox.execute(command, timeout=seconds, on_output=excerpt.add)
+
+    def on_output(chunk: bytes) -> None:
+        excerpt.add(chunk)
+        if reader:
+            reader(chunk)
+
+    done = await sandbox.execute(command, timeout=seconds, on_output=on_output)
     return Check(command, done.exit_code, done.timed_out, excerpt.text() + done.stderr)
 
 

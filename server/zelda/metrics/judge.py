@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import claude_agent_sdk as sdk
 
@@ -18,6 +18,10 @@ from zelda.sandbox.local import LocalSandbox
 
 _SECONDS = 600
 _TURNS = 4  # Claude Code spends one on each answer that does not fit the schema.
+
+
+class Asks(Protocol):
+    async def ask(self, instructions: str, question: str, schema: dict[str, Any]) -> Any: ...
 
 
 @dataclass
@@ -70,5 +74,5 @@ def failed(cause: str) -> ZeldaError:
     return ZeldaError(
         Code.JUDGE_API_FAILED,
         f"The judge failed: {cause}",
-        "The agent's work is stored. Check judgeModel and gatewayUrl in the project file.",
+        "The agent's work is stored. Check judgeModel and gatewayUrl, then `zelda rescore`.",
     )

@@ -4,4 +4,4 @@ from zelda.config.resolution import ResolvedSuite
 
 
 def needs_judge(suite: ResolvedSuite) -> bool:
-    return "requirementFulfillment" in suite.metrics.enabled()
+    return not {"requirementFulfillment", "toolUsage"}.isdisjoint(suite.metrics.enabled())

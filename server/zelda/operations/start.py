@@ -1,8 +1,10 @@
 """What evaluations start from: a suite's code, with a set-up, less what the agent must not see."""
 
+import hashlib
 import posixpath
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from zelda import __version__
@@ -10,6 +12,7 @@ from zelda.config.discovery import is_file, suite_name
 from zelda.config.project import Project
 from zelda.config.resolution import ResolvedSuite
 from zelda.git import Entry, Head, Store
+from zelda.operations.hidden import hidden_entries
 from zelda.process import Executor
 from zelda.records.evaluation import Provenance
 from zelda.setup.files import Scope, SetUp, is_within
@@ -32,6 +35,20 @@ class Start:
     """What a suite without `repo` or `ref` starts from."""
     _history_trees: dict[tuple[str, Scope], Tree] = field(default_factory=dict)
     _made: dict[tuple[str, Scope], tuple[str, dict[str, str]]] = field(default_factory=dict)
+    _code_hashes: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def _test_dir(self) -> str | None:
+        return inside(self.project.test_dir.resolve(), self.snapshot.root)
+
+    @cached_property
+    def _hidden_folders(self) -> tuple[str, ...]:
+        """Every suite's, in this run or not: one task's tests can give away another's."""
+        return tuple(
+            posixpath.join(self._test_dir or "", name, "")
+            for name, file in self.project.suite_files().items()
+            if self._test_dir is not None and b"hiddenTests" in file.read_bytes()
+        )
 
     @property
     def setup(self) -> SetUp:
@@ -61,6 +78,8 @@ class Start:
             suite=suite.as_json(),
             snapshot=self.snapshot.tree,
             workspace_tree=tree,
+            code=self._code_hash(code),
+            hidden_tests=await self._hidden_tests(suite, code, history),
             repository_name=name,
             project_folder=code.setup.scope.folder,
             setup_paths=list(code.setup.scope.extra),
@@ -70,6 +89,34 @@ class Start:
             pieces=hashes,
             zelda_version=__version__,
         )
+
+    async def _hidden_tests(
+        self, suite: ResolvedSuite, code: Tree, history: History
+    ) -> dict[str, Entry | None]:
+        if not suite.hidden_tests:
+            return {}
+        if suite.solution:
+            solved = await history.revision(suite.solution, suite.repo)
+            return hidden_entries(
+                suite, code, await self.store.entries(solved.tree), suite.solution
+            )
+        folder = posixpath.join(self._test_dir or "", suite.name)
+        source = {
+            posixpath.join(code.setup.scope.folder, path.removeprefix(f"{folder}/")): entry
+            for path, entry in self.working.entries.items()
+            if self._test_dir is not None and path.startswith(f"{folder}/")
+        }
+        return hidden_entries(suite, code, source, f"{folder}/")
+
+    def _code_hash(self, code: Tree) -> str:
+        if code.id not in self._code_hashes:
+            others = {*code.setup.steering(), *self._suite_files(code.entries)}
+            others.add(inside(self.project.file, self.snapshot.root) or "")
+            listing = [
+                (path, entry.blob) for path, entry in code.entries.items() if path not in others
+            ]
+            self._code_hashes[code.id] = hashlib.sha256(ascii(listing).encode()).hexdigest()
+        return self._code_hashes[code.id]
 
     async def _read(self, tree: str, *, foreign: bool) -> Tree:
         """In another repository the agent works at the root, unless it has the project's folder."""
@@ -93,10 +140,13 @@ class Start:
         return self._made[key]
 
     def _suite_files(self, entries: Mapping[str, Entry]) -> Iterator[str]:
-        """Only the suites themselves: testDir may also hold the project's code."""
-        folder = inside(self.project.test_dir.resolve(), self.snapshot.root)
+        """The suites and their hidden tests only: testDir may also hold the project's code."""
         for path in entries:
-            if "test-" in path and posixpath.dirname(path) == folder and suite_name(Path(path)):
+            if path.startswith(self._hidden_folders) or (
+                "test-" in path
+                and posixpath.dirname(path) == self._test_dir
+                and suite_name(Path(path))
+            ):
                 yield path
 
 

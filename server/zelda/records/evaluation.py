@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 from zelda.config.models import Backend
 from zelda.config.resolution import ResolvedSuite
 from zelda.errors import Code, ZeldaError
+from zelda.git import Entry
 from zelda.records.files import Record
 from zelda.records.transcript import Ending, Loaded
 
@@ -43,6 +44,10 @@ class SuiteSummary(Record):
     execution: dict[str, Any] = {}
     metrics: dict[str, bool] = {}
 
+    @classmethod
+    def of(cls, resolved: dict[str, Any]) -> Self:
+        return cls.model_validate({"name": resolved["testSuiteName"], **resolved})
+
 
 class Provenance(Record):
     suite: dict[str, Any]
@@ -51,6 +56,10 @@ class Provenance(Record):
     """The git tree of the whole repository at the launch, in the project's snapshot store."""
     workspace_tree: str
     """The git tree that the agent was given."""
+    code: str | None = None
+    """A hash of that tree without its set-up: equal where only the set-up differs."""
+    hidden_tests: dict[str, Entry | None] = {}
+    """Their blobs in the snapshot store. None for a file that the solution removes."""
     repository_name: str
     project_folder: str
     """Where the project lies in the repository; empty at its root."""
@@ -77,7 +86,7 @@ class Evaluation(Record):
     timestamp: str
     test_suite: SuiteSummary
     run_id: str | None = None
-    """The run that planned it. Others may refer to it too."""
+    """The run whose worker had it last. Others may refer to it too."""
     variant: str = WORKING_TREE
     trial: int = 1
     status: Status = "done"
@@ -109,6 +118,13 @@ class Evaluation(Record):
     def verdict(self) -> str:
         """The outcome where there is one, else the status."""
         return self.outcome or self.status
+
+    def as_it_ran(self) -> ResolvedSuite:
+        """Its suite, held to the backend that it had: work from a container stays in one."""
+        assert self.provenance
+        held = {"backend": self.execution_backend, "requireContainer": True}
+        stored = self.provenance.suite
+        return ResolvedSuite.model_validate(stored | {"execution": stored["execution"] | held})
 
     def failed_with(self, error: ZeldaError) -> Self:
         return self.with_(status="error", outcome=None, error=Failure.of(error))

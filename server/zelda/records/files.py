@@ -41,11 +41,15 @@ class Record(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             cause = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
-        raise ZeldaError(
-            Code.RESULT_DAMAGED,
-            f"Cannot read {path}: {cause}",
-            "Restore the file or delete its folder. If a newer Zelda wrote it, upgrade.",
-        )
+        raise damaged(path, cause)
+
+
+def damaged(path: Path, cause: str | None) -> ZeldaError:
+    return ZeldaError(
+        Code.RESULT_DAMAGED,
+        f"Cannot read {path}: {cause}",
+        "Restore the file or delete its folder. If a newer Zelda wrote it, upgrade.",
+    )
 
 
 def write_atomically(path: Path, content: bytes) -> None:

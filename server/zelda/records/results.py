@@ -7,7 +7,8 @@ from pathlib import Path
 
 from zelda.errors import Code, ZeldaError
 from zelda.records.evaluation import Evaluation
-from zelda.records.files import timestamp, write_atomically
+from zelda.records.files import damaged, timestamp, write_atomically
+from zelda.records.original import implied
 from zelda.records.run_folder import RunFolder
 from zelda.records.transcript import Transcript
 
@@ -62,7 +63,18 @@ class Results:
         return True
 
     def load(self, id: str) -> Evaluation:
-        return Evaluation.load(self.path(id) / "result.json")
+        file = self.path(id) / "result.json"
+        evaluation = Evaluation.load(file)
+        if evaluation.id != id:  # Its folder was renamed, and the folder is what holds its files.
+            evaluation = evaluation.with_(id=id)
+        if evaluation.format_version:
+            return evaluation
+        try:
+            return evaluation.with_(
+                **implied({k: m.details for k, m in evaluation.metrics.items()})
+            )
+        except (AttributeError, TypeError):
+            raise damaged(file, "its details are not the original's") from None
 
     def save(self, evaluation: Evaluation) -> None:
         evaluation.save(self.path(evaluation.id) / "result.json")
@@ -73,6 +85,10 @@ class Results:
 
     def save_transcript(self, id: str, transcript: Transcript) -> None:
         transcript.save(self.path(id) / "transcript.json")
+
+    def has_work(self, id: str) -> bool:
+        """The patch is stored last, and only for a session that came to its end."""
+        return (self.path(id) / "changes.patch").exists()
 
     def patch(self, id: str) -> bytes | None:
         file = self.path(id) / "changes.patch"

@@ -1,11 +1,10 @@
 """The parts of a result's `details` that people read, in our results and the original's."""
 
-import re
 from dataclasses import dataclass
+from typing import Any
 
+from zelda.metrics.runners.lines import without_colour
 from zelda.records.evaluation import Evaluation
-
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 @dataclass(frozen=True)
@@ -17,7 +16,6 @@ class Criterion:
 
 
 def criteria(evaluation: Evaluation) -> list[Criterion]:
-    metric = evaluation.metrics.get("requirementFulfillment")
     return [
         Criterion(
             str(row.get("criterion", "")),
@@ -25,16 +23,38 @@ def criteria(evaluation: Evaluation) -> list[Criterion]:
             str(row.get("reasoning", "")),
             row.get("quote", ""),
         )
-        for row in (metric.details.get("criteria", []) if metric else [])
+        for row in _details(evaluation, "requirementFulfillment").get("criteria", [])
     ]
 
 
 def failing_output(evaluation: Evaluation, lines: int) -> dict[str, str]:
-    """The last lines of each command that failed, by its key in the suite."""
-    metric = evaluation.metrics.get("functionalCorrectness")
-    details = metric.details if metric else {}
+    """The last lines of each command that failed."""
+    checks = _details(evaluation, "functionalCorrectness")
+    failing = {name: checks.get(f"{name}Status") == "fail" for name in ("build", "test")}
+    failing["test"] |= bool((checks.get("testCounts") or {}).get("failed"))
+    outputs = {f"{name}Command": checks.get(f"{name}Output") for name in failing if failing[name]}
+    for linter in _details(evaluation, "codeQuality").get("commands", []):
+        outputs[linter.get("command")] = None if linter.get("passed") else linter.get("output")
     return {
-        f"{name}Command": "\n".join(_COLOUR.sub("", output).strip("\r\n").split("\n")[-lines:])
-        for name in ("build", "test")
-        if details.get(f"{name}Status") == "fail" and (output := details.get(f"{name}Output"))
+        command: "\n".join(without_colour(output).strip("\r\n").split("\n")[-lines:])
+        for command, output in outputs.items()
+        if output
     }
+
+
+def notes(evaluation: Evaluation) -> list[str]:
+    """What a reader should not miss, though it does not decide the outcome."""
+    usage = _details(evaluation, "toolUsage")
+    broken = [rule for rule in usage.get("ruleCompliance", []) if not rule.get("compliant")]
+    return [
+        *_details(evaluation, "functionalCorrectness").get("flags", []),
+        *(f"Broken, says the judge: {row.get('name')}. {row.get('reasoning')}" for row in broken),
+        *(
+            f"Missed, says the judge: {row.get('name')}. {row.get('reasoning')}"
+            for row in usage.get("missedTools", [])
+        ),
+    ]
+
+
+def _details(evaluation: Evaluation, metric: str) -> dict[str, Any]:
+    return evaluation.metrics[metric].details if metric in evaluation.metrics else {}

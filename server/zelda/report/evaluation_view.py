@@ -6,7 +6,7 @@ from rich.text import Text
 from zelda.records.evaluation import Evaluation
 from zelda.records.transcript import Transcript
 from zelda.report import figures
-from zelda.report.details import criteria, failing_output
+from zelda.report.details import criteria, failing_output, notes
 from zelda.report.terminal import Cell, facts, grid, indented, plain, problem, stack, state
 from zelda.report.text import one_line
 from zelda.workspace.patch import read_patch
@@ -24,13 +24,14 @@ def evaluation_view(evaluation: Evaluation, patch: bytes | None) -> RenderableTy
     )
     scores = [[name, figures.score(m.score), m.reasoning] for name, m in evaluation.metrics.items()]
     outputs = [
-        Group(plain(f"The end of {key}'s output", "dim"), indented(plain(output)))
+        Group(plain(f"The end of the output of {key}", "dim"), indented(plain(output)))
         for key, output in failing_output(evaluation, _OUTPUT_LINES).items()
     ]
     return stack(
         Group(title, plain(evaluation.id, "dim")),
         problem(evaluation.error.as_json()) if evaluation.error else None,
         indented(grid(scores, right=[1])) if scores else None,
+        *(indented(plain(note, "yellow")) for note in notes(evaluation)),
         _criteria(evaluation),
         *map(indented, outputs),
         None if patch is None else indented(changes_view(patch)),
@@ -52,7 +53,7 @@ def _criteria(evaluation: Evaluation) -> RenderableType | None:
     return indented(grid(rows)) if rows else None
 
 
-def changes_view(patch: bytes) -> RenderableType:
+def changes_view(patch: bytes, most: int | None = _FILES) -> RenderableType:
     changes = read_patch(patch)
     if not changes:
         return plain("The agent changed no file.", "dim")
@@ -63,9 +64,10 @@ def changes_view(patch: bytes) -> RenderableType:
             plain(f"+{c.added}", "green"),
             plain(f"-{c.removed}", "red"),
         ]
-        for c in changes[:_FILES]
+        for c in changes[:most]
     ]
-    more = [plain(f"and {len(changes) - _FILES:,} more files", "dim")] * (len(changes) > _FILES)
+    left_out = len(changes) - len(rows)
+    more = [plain(f"and {left_out:,} more files", "dim")] * bool(left_out)
     return Group(grid(rows, right=[2, 3]), *more)
 
 

@@ -12,6 +12,10 @@ def money(usd: float) -> str:
     return f"${usd:,.3f}" if 0 < usd < 0.1 else f"${usd:,.2f}"
 
 
+def cost(usd: float, scripted: bool) -> str:
+    return "scripted" if scripted else money(usd)
+
+
 def duration(milliseconds: float) -> str:
     if milliseconds < 59_950:
         return f"{milliseconds / 1000:.1f} s"
@@ -41,6 +45,6 @@ def circumstances(evaluation: Evaluation) -> str:
     backend: str = evaluation.execution_backend or ""
     if evaluation.requested_backend not in (None, evaluation.execution_backend):
         backend += f" (asked for {evaluation.requested_backend})"
-    cost = "scripted" if evaluation.scripted else money(evaluation.cost_usd)
+    paid = cost(evaluation.cost_usd, evaluation.scripted)
     limit = LIMITS.get(evaluation.ending or "finished")
-    return ", ".join(filter(None, [limit, duration(evaluation.duration_ms), cost, backend]))
+    return ", ".join(filter(None, [limit, duration(evaluation.duration_ms), paid, backend]))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from zelda.records.evaluation import Evaluation
 from zelda.records.results import Results
 from zelda.report import figures
-from zelda.report.details import criteria, failing_output
+from zelda.report.details import criteria, failing_output, notes
 from zelda.report.text import visible
 from zelda.runs.status import Run
 from zelda.workspace.patch import read_patch
@@ -49,12 +49,13 @@ def _evaluation(evaluation: Evaluation, patch: bytes | None) -> Iterator[str]:
     if evaluation.metrics:
         scores = [[n, figures.score(m.score), m.reasoning] for n, m in evaluation.metrics.items()]
         yield table(["Metric", "Score", "Why"], scores)
+    yield from map(escaped, notes(evaluation))
     if judged := criteria(evaluation):
         rows = [[c.verdict, c.text, c.reason, c.quote] for c in judged]
         yield "### Criteria"
         yield table(["Verdict", "Criterion", "Reason", "Quote"], rows)
     for key, output in failing_output(evaluation, 40).items():
-        yield f"### The end of {key}'s output"
+        yield f"### The end of the output of {escaped(key)}"
         yield fenced(output)
     if patch is not None:
         lines = "".join(change.text for change in read_patch(patch)).split("\n")

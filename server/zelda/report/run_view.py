@@ -11,7 +11,7 @@ from zelda.runs.status import Run
 
 
 def run_view(run: Run, results: Results) -> RenderableType:
-    cost = "scripted" if run.scripted else figures.money(run.cost_usd)
+    cost = figures.cost(run.cost_usd, run.scripted)
     closing = Text.assemble(
         plain(run.id, "bold"),
         " ",

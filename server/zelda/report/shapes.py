@@ -4,14 +4,22 @@ from zelda.records.evaluation import Evaluation
 from zelda.runs.status import Run
 
 
-def run_json(run: Run) -> dict[str, object]:
+def run_summary_json(run: Run) -> dict[str, object]:
     return {
         "id": run.id,
         "status": run.status,
+        "createdAt": run.file.created_at,
+        "phase": run.file.phase,
+        "summary": run.file.summary,
         "scripted": run.scripted,
         "costUsd": run.cost_usd,
         "durationMs": run.duration_ms,
         "eventCount": run.event_count,
+    }
+
+
+def run_json(run: Run) -> dict[str, object]:
+    return run_summary_json(run) | {
         "evaluations": [evaluation_json(evaluation) for evaluation in run.evaluations],
         "comparisons": [],
     }
@@ -20,6 +28,7 @@ def run_json(run: Run) -> dict[str, object]:
 def evaluation_json(evaluation: Evaluation) -> dict[str, object]:
     return {
         "id": evaluation.id,
+        "timestamp": evaluation.timestamp,
         "suite": evaluation.suite,
         "variant": evaluation.variant,
         "trial": evaluation.trial,

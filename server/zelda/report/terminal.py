@@ -28,7 +28,11 @@ def plain(text: str, style: str = "") -> Text:
 
 
 def state(word: str) -> Text:
-    return plain(word.replace("_", " "), f"bold {_COLOURS.get(word, 'cyan')}")
+    return plain(word.replace("_", " "), f"bold {colour_of(word)}")
+
+
+def colour_of(state: str) -> str:
+    return _COLOURS.get(state, "cyan")
 
 
 def stack(*parts: RenderableType | None) -> Group:

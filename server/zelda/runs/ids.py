@@ -4,7 +4,9 @@ import contextlib
 from typing import Literal
 
 from zelda.errors import Code, ZeldaError
+from zelda.records.evaluation import Evaluation
 from zelda.records.results import Results
+from zelda.runs.status import read_evaluation, read_run
 
 Kind = Literal["run", "evaluation"]
 
@@ -41,3 +43,25 @@ def _created(results: Results, id: str, kind: Kind) -> str:
     with contextlib.suppress(ZeldaError):
         return results.run(id).load().created_at if kind == "run" else results.load(id).timestamp
     return ""
+
+
+def evaluations_of(results: Results, text: str) -> list[Evaluation]:
+    """A run's, or the one that is named."""
+    id = find_id(results, text, "run", "evaluation")
+    return (
+        read_run(results, id).evaluations if results.is_run(id) else [read_evaluation(results, id)]
+    )
+
+
+def one_evaluation(results: Results, text: str) -> str:
+    """An evaluation's id. A run that has only one may stand for it."""
+    if text == "latest" or not results.is_run(id := find_id(results, text, "evaluation", "run")):
+        return find_id(results, text, "evaluation")
+    tasks = [task.task_id for task in results.run(id).load().tasks]
+    if len(tasks) != 1:
+        raise ZeldaError(
+            Code.ID_AMBIGUOUS,
+            f"{id} has {len(tasks)} evaluations",
+            f"Name one of them. `zelda show {id}` lists them.",
+        )
+    return find_id(results, tasks[0], "evaluation")

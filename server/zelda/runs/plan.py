@@ -1,7 +1,6 @@
 """Plan a run: its evaluations get their ids and records before any of them starts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import Field
@@ -23,35 +22,38 @@ class Plan(Record):
     runtime: Runtime = Field(default_factory=lambda: Runtime(None))
 
 
-@dataclass(frozen=True)
-class Planned:
-    provenance: Provenance
-    backend: Backend
+def draft(origin: Provenance, backend: Backend, *, scripted: bool) -> Evaluation:
+    """An evaluation that has no id yet."""
+    return Evaluation(
+        format_version=FORMAT_VERSION,
+        id="",
+        timestamp="",
+        test_suite=SuiteSummary.of(origin.suite),
+        status="pending",
+        scripted=scripted,
+        requested_backend=origin.suite["execution"]["backend"],
+        execution_backend=backend,
+        provenance=origin,
+    )
 
 
-def write_run(results: Results, plan: Plan, planned: Sequence[Planned]) -> RunFolder:
+def write_run(
+    results: Results, plan: Plan, evaluations: Sequence[Evaluation], **notes: str | None
+) -> RunFolder:
     run = results.new_run()
-    records = [_record(results, run, plan, one) for one in planned]
-    for record in records:
-        results.save(record)
+    tasks = [TaskRef(task_id=enlist(results, run, evaluation)) for evaluation in evaluations]
     plan.save(run.plan)
     # Last, because run.yaml is what makes the folder a run.
-    tasks = [TaskRef(task_id=record.id) for record in records]
-    run.save(RunFile(id=run.id, created_at=timestamp(), status="pending", tasks=tasks))
+    file = {"id": run.id, "created_at": timestamp(), "status": "pending", "tasks": tasks}
+    run.save(RunFile.model_validate(file | {key: text for key, text in notes.items() if text}))
     return run
 
 
-def _record(results: Results, run: RunFolder, plan: Plan, planned: Planned) -> Evaluation:
-    suite = planned.provenance.resolved_suite()
-    return Evaluation(
-        format_version=FORMAT_VERSION,
-        id=results.new_evaluation_id(suite.name),
-        timestamp=timestamp(),
-        test_suite=SuiteSummary.model_validate({"name": suite.name, **suite.as_json()}),
-        run_id=run.id,
-        status="pending",
-        scripted=plan.script is not None,
-        requested_backend=suite.execution.backend,
-        execution_backend=planned.backend,
-        provenance=planned.provenance,
-    )
+def enlist(results: Results, run: RunFolder, evaluation: Evaluation) -> str:
+    """Store an evaluation as waiting for this run's worker, and give its id."""
+    if not evaluation.id:
+        evaluation = evaluation.with_(
+            id=results.new_evaluation_id(evaluation.suite), timestamp=timestamp()
+        )
+    results.save(evaluation.with_(run_id=run.id, status="pending", outcome=None, error=None))
+    return evaluation.id

@@ -1,7 +1,7 @@
 """A run as it stands now. Nothing here is stored: it is derived on every reading."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -43,12 +43,13 @@ class Run:
         return any(evaluation.scripted for evaluation in self.evaluations)
 
 
-def read_run(results: Results, id: str) -> Run:
+def read_run(results: Results, id: str, read: Mapping[str, Evaluation] | None = None) -> Run:
+    """`read` holds evaluations that the caller has just read."""
     folder = results.run(id)
     file = folder.load()
     lives = functools.cache(worker_lives)
     ids = dict.fromkeys(task.task_id for task in file.tasks)
-    evaluations = [_member(results, task, lives) for task in ids]
+    evaluations = [(read or {}).get(task) or _member(results, task, lives) for task in ids]
     statuses = {evaluation.status for evaluation in evaluations}
     status: RunStatus = "completed"
     if folder.cancel_request.exists():

@@ -7,8 +7,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
+from zelda.config.reader import read_document
+from zelda.errors import Code
 from zelda.setup.files import SetUp, is_within
 from zelda.setup.mcp import mcp_servers
 
@@ -57,6 +59,13 @@ def pieces(setup: SetUp) -> list[Piece]:
         config = json.dumps(server.config, sort_keys=True).encode()
         found.append(Piece(id, "mcp", server.name, server.file, config))
     return found
+
+
+def front_matter(content: bytes) -> dict[str, Any]:
+    """Empty where there is none."""
+    found = FRONT_MATTER.match(content.decode("utf-8-sig", errors="replace"))
+    value = read_document(found[1], Code.SETUP_FILE_INVALID).root.value if found else None
+    return value if isinstance(value, dict) else {}
 
 
 def _classify(setup: SetUp, path: str) -> tuple[Kind, str]:

@@ -47,7 +47,7 @@ async def _evaluate_all(
     run: RunFolder, project_root: Path, journals: list[Journal], seeds: Path
 ) -> None:
     origins = [journal.record.provenance for journal in journals if journal.record.provenance]
-    trials = Trials(open_store(project_root, execute), seeds)
+    trials = Trials(open_store(project_root, execute), Results(run.path.parent), seeds)
     async with open_host(run.id, Plan.load(run.plan), project_root, origins) as host:
         for journal in journals:
             if run.cancel_request.exists():

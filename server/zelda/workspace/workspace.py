@@ -3,14 +3,16 @@
 import asyncio
 import re
 import shutil
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from zelda.git import Store
+from zelda.git import Entry, Store
 from zelda.process import Executor
 from zelda.records.evaluation import Evaluation
 from zelda.workspace.listing import BY_PRODUCTS, ignore, new_files
 from zelda.workspace.places import remove_tree, workspaces_folder
+from zelda.workspace.trees import edit_tree
 
 _IDENTITY = "[user]\nname = Zelda\nemail = zelda@localhost\n"
 
@@ -22,6 +24,29 @@ class Seed:
     folder: Path
     commit: str
     tree: str
+
+
+@dataclass(frozen=True)
+class File:
+    content: bytes
+    mode: str = "100644"
+
+
+@dataclass(frozen=True)
+class Changed:
+    """A file's content on either side of the agent's work; None where it does not exist."""
+
+    path: str
+    before: bytes | None
+    after: bytes | None
+
+
+async def read_files(store: Store, entries: Mapping[str, Entry | None]) -> dict[str, File | None]:
+    blobs = [entry.blob for entry in entries.values() if entry]
+    contents = iter(await store.read_blobs(blobs) if blobs else ())
+    return {
+        path: File(next(contents), entry.mode) if entry else None for path, entry in entries.items()
+    }
 
 
 async def make_seed(store: Store, tree: str, folder: Path) -> Seed:
@@ -43,7 +68,8 @@ class Workspace:
         self.root = folder / "work" / (name or "project")
         self.project_folder = project_folder
         self._ledger = Store(folder / "ledger", execute, work_tree=self.root)
-        self._baseline = ""
+        self._baseline = self._latest = ""
+        self._ignored: set[str] = set()
 
     @property
     def cwd(self) -> Path:
@@ -55,7 +81,7 @@ class Workspace:
         self._ledger.create(borrow=seed.folder)
         ignore(self._ledger, list(BY_PRODUCTS))
         await self._ledger.check_out(seed.tree)
-        self._baseline = seed.tree
+        self._baseline = self._latest = seed.tree
 
         own = Store(self.root / ".git", self._ledger.execute)
         own.create(config=_IDENTITY)
@@ -69,13 +95,37 @@ class Workspace:
 
     async def mark_baseline(self) -> None:
         """From here on, changes are the agent's. What is ignored now stays ignored."""
-        ignored = [path for path in await self._ledger.ignored() if "\n" not in path]
-        literal = ["/" + re.sub(r"([*?\[\\ ])", r"\\\1", path) for path in ignored]
+        self._ignored = {path for path in await self._ledger.ignored() if "\n" not in path}
+        literal = ["/" + re.sub(r"([*?\[\\ ])", r"\\\1", path) for path in self._ignored]
         ignore(self._ledger, [*BY_PRODUCTS, *literal])
         self._baseline = await self._record()
 
-    async def diff(self) -> bytes:
+    async def diff(self, even_if_ignored: Callable[[str], bool] | None = None) -> bytes:
+        """`even_if_ignored` picks new files that an edit of .gitignore must not be able to hide."""
+        if even_if_ignored and self.root.is_dir():
+            new = set(await self._ledger.ignored()) - self._ignored
+            await self._ledger.add(filter(even_if_ignored, new))
         return await self._ledger.diff(self._baseline, await self._record())
+
+    async def changes(self) -> list[Changed]:
+        """The files of the last `diff` or `apply`, with their content."""
+        pairs = await self._ledger.changes(self._baseline, self._latest)
+        blobs = list({entry.blob for pair in pairs.values() for entry in pair if entry})
+        content = (
+            dict(zip(blobs, await self._ledger.read_blobs(blobs), strict=True)) if blobs else {}
+        )
+        return [
+            Changed(path, *(content[entry.blob] if entry else None for entry in pair))
+            for path, pair in pairs.items()
+        ]
+
+    async def lay(self, files: Mapping[str, File | None]) -> None:
+        """Through git, which replaces a link in the way rather than write through it."""
+        entries = {
+            path: Entry(file.mode, await self._ledger.write_blob(file.content)) if file else None
+            for path, file in files.items()
+        }
+        await self._ledger.check_out(await edit_tree(self._ledger, await self._record(), entries))
 
     async def apply(self, patch: bytes) -> list[str]:
         """Lay an agent's stored changes over the files, and give the paths that they touch."""
@@ -83,14 +133,15 @@ class Workspace:
             return []
         before = await self._record()
         await self._ledger.apply(patch)
-        return await self._ledger.changed_paths(before, await self._record())
+        return list(await self._ledger.changes(before, await self._record()))
 
     async def _record(self) -> str:
         self.root.mkdir(parents=True, exist_ok=True)  # The agent may have removed even this.
         await self._ledger.add_changes()
         if added := await new_files(self._ledger, self.root):
             await self._ledger.add(added)
-        return await self._ledger.write_tree()
+        self._latest = await self._ledger.write_tree()
+        return self._latest
 
     async def remove(self) -> None:
         await asyncio.to_thread(remove_tree, self.folder)

@@ -1,0 +1,1 @@
+"""Statistics, comparisons and coverage of the set-up: pure functions of stored records."""

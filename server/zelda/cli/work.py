@@ -1,0 +1,58 @@
+"""Commands that take up an evaluation's stored work."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from zelda.cli.options import Id, Scripted, Yes
+from zelda.cli.output import JsonFlag, console
+
+
+def apply(
+    id: Id,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", "-n", help="Only show what it would do.")
+    ] = False,
+) -> None:
+    """Put an evaluation's changes into the project: all of them or none."""
+    import asyncio
+
+    from zelda.config.project import load_project
+    from zelda.operations.apply import apply as apply_changes
+    from zelda.process import execute
+    from zelda.report.evaluation_view import changes_view
+    from zelda.report.terminal import indented
+    from zelda.report.text import counted
+    from zelda.workspace.patch import read_patch
+
+    patch = asyncio.run(apply_changes(load_project(Path.cwd()), id, execute, dry_run=dry_run))
+    terminal = console()
+    if not patch:
+        return terminal.print("No changes to apply")
+    terminal.print(
+        f"{'Would apply' if dry_run else 'Applied'} {counted(len(read_patch(patch)), 'file')}:"
+    )
+    return terminal.print(indented(changes_view(patch, most=None)))
+
+
+def rescore(id: Id, scripted: Scripted = None, yes: Yes = False, as_json: JsonFlag = False) -> None:
+    """Grade an evaluation or a run again, without running the agent.
+
+    It uses today's criteria, commands and judge, as long as the suite's prompt is the same.
+    """
+    import asyncio
+
+    from zelda.cli.dialogue import TerminalDialogue
+    from zelda.cli.watch import watch
+    from zelda.config.project import load_project
+    from zelda.operations.rescore import rescore as grade_again
+    from zelda.process import execute
+
+    async def both() -> int:
+        project, dialogue = load_project(Path.cwd()), TerminalDialogue(yes=yes)
+        return await watch(
+            await grade_again(project, id, scripted, dialogue, execute), as_json=as_json
+        )
+
+    raise typer.Exit(asyncio.run(both()))

@@ -1,0 +1,72 @@
+"""What must hold before a worker starts: git, a place for each suite, a key, and consent."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from zelda.agent.credentials import Credentials, find_credentials, read_dotenv
+from zelda.config.models import Backend
+from zelda.config.project import Project
+from zelda.config.resolution import ResolvedSuite
+from zelda.git import git_version
+from zelda.metrics.needs import needs_judge
+from zelda.operations.devcontainer import devcontainer_questions
+from zelda.operations.dialogue import Dialogue, Question, require_consent
+from zelda.operations.questions import ON_THE_HOST, outside_world
+from zelda.process import Executor
+from zelda.sandbox.detection import NO_RUNTIME, Runtime, detect_runtime
+from zelda.sandbox.network import is_loopback
+from zelda.sandbox.placement import choose_backend
+from zelda.setup.mcp import McpServer
+
+
+@dataclass(frozen=True)
+class Ground:
+    runtime: Runtime
+    backends: list[Backend]
+    """One for each suite."""
+    credentials: Credentials | None
+    """None where the model is scripted."""
+    questions: list[Question]
+
+    @property
+    def key_source(self) -> str:
+        if self.credentials:
+            return f"Using {self.credentials.agent.source}."
+        return "The model is scripted: no key is used, and nothing is paid."
+
+    async def ask(self, project: Project, servers: Sequence[McpServer], dialogue: Dialogue) -> None:
+        own_endpoint = os.environ.get("ANTHROPIC_BASE_URL")
+        for question in [*self.questions, *outside_world(servers, self.credentials, own_endpoint)]:
+            await require_consent(question, project.root, dialogue)
+        dialogue.inform(self.key_source)
+
+
+async def survey(
+    project: Project,
+    suites: Sequence[ResolvedSuite],
+    dialogue: Dialogue,
+    execute: Executor,
+    *,
+    scripted: bool,
+) -> Ground:
+    await git_version(execute)
+    wants_container = any(suite.execution.backend == "container" for suite in suites)
+    runtime = await detect_runtime(execute) if wants_container else Runtime(None)
+    backends = [choose_backend(suite.execution, project.root, runtime) for suite in suites]
+    questions = await devcontainer_questions(project, suites, runtime, execute)
+    if wants_container and runtime.name is None:
+        dialogue.warn(NO_RUNTIME + f"\nCause: {runtime.cause}" * bool(runtime.cause))
+        questions.append(ON_THE_HOST)
+
+    credentials, dotenv = None, read_dotenv(project.root)
+    if not scripted:
+        gateway = suites[0].gateway_url if any(map(needs_judge, suites)) else None
+        credentials = find_credentials(os.environ, dotenv, gateway, suites[0].judge_model)
+    for name in sorted({name for suite in suites for name in suite.execution.env or []}):
+        if name not in os.environ and name not in dotenv:
+            dialogue.warn(f"execution.env lists {name}, which is not in the environment or .env.")
+    loopback = not credentials or is_loopback(credentials.agent.url)
+    if "container" in backends and loopback and not runtime.in_virtual_machine:
+        dialogue.warn("The model is on this machine's loopback, so containers share its network.")
+    return Ground(runtime, backends, credentials, questions)

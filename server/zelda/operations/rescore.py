@@ -1,0 +1,88 @@
+"""Grade stored work again, without a second session of the agent."""
+
+from pathlib import Path
+
+from zelda.agent.script import load_script
+from zelda.config.project import Project, load_suites
+from zelda.config.resolution import ResolvedSuite
+from zelda.errors import Code, ZeldaError
+from zelda.operations.dialogue import Dialogue
+from zelda.operations.ground import survey
+from zelda.operations.launch import begin
+from zelda.process import Executor
+from zelda.records.evaluation import Evaluation, SuiteSummary
+from zelda.records.files import write_atomically
+from zelda.records.results import Results
+from zelda.records.run_folder import RunFolder
+from zelda.runs.ids import evaluations_of
+from zelda.runs.plan import Plan, write_run
+
+_JUDGE = ("judgeModel", "gatewayUrl")
+_CHECKS = (
+    "buildCommand",
+    "testCommand",
+    "testReport",
+    "coverageThreshold",
+    "staticAnalysis",
+    "complexityThreshold",
+)
+_GRADING = (*_JUDGE, *_CHECKS, "acceptanceCriteria", "metrics")
+
+
+async def rescore(
+    project: Project, name: str, script_file: Path | None, dialogue: Dialogue, execute: Executor
+) -> RunFolder:
+    """In a run of its own, which refers to the same evaluations."""
+    results = Results(project.results_dir)
+    named = evaluations_of(results, name)
+    ready = [e for e in named if e.provenance and not e.unfinished and results.has_work(e.id)]
+    if not ready:
+        raise ZeldaError(
+            Code.NOTHING_TO_GRADE,
+            f"{name} has no finished session with stored changes",
+            "Only work that this version of Zelda stored can be graded again. Run the suite.",
+        )
+    if script_file and not all(evaluation.scripted for evaluation in ready):
+        raise ZeldaError(
+            Code.INVALID_ARGUMENT, "A script cannot grade real work", "Leave out --scripted."
+        )
+    script = load_script(script_file) if script_file else None
+    if not script and all(evaluation.scripted for evaluation in ready) and ready[0].run_id:
+        script = Plan.load(results.run(ready[0].run_id).plan).script
+
+    records = [_to_grade(evaluation, project) for evaluation in ready]
+    ground = await survey(
+        project,
+        [record.as_it_ran() for record in records],
+        dialogue,
+        execute,
+        scripted=bool(script),
+    )
+    await ground.ask(project, [], dialogue)
+    for record in records:  # The grades so far, in case this grading fails.
+        folder = results.path(record.id)
+        write_atomically(folder / "result.previous.json", (folder / "result.json").read_bytes())
+    plan = Plan(script=script, runtime=ground.runtime)
+    return await begin(write_run(results, plan, records, summary=f"Grading {name} again"), project)
+
+
+def _to_grade(evaluation: Evaluation, project: Project) -> Evaluation:
+    """With the grading that the files ask for today, as long as the task is the same."""
+    origin = evaluation.provenance
+    assert origin
+    then = origin.suite
+    keys: tuple[str, ...] = _JUDGE
+    now = project.config.model_dump(mode="json", by_alias=True)
+    if evaluation.suite in project.suite_files():
+        (current,) = load_suites(project, [evaluation.suite])
+        if current.prompt == then["prompt"]:
+            now, keys = current.as_json(), _GRADING
+    suite = {k: v for k, v in then.items() if k not in keys} | {k: now[k] for k in keys if k in now}
+    # To finish a grading, the checks are not repeated: what the agent installed is gone by now.
+    finishing = evaluation.status != "done" and all(suite.get(k) == then.get(k) for k in _CHECKS)
+    wanted = set(ResolvedSuite.model_validate(suite).metrics.enabled()) - {"requirementFulfillment"}
+    return evaluation.with_(
+        metrics={k: v for k, v in evaluation.metrics.items() if finishing and k in wanted},
+        test_suite=SuiteSummary.of(suite),
+        provenance=origin.with_(suite=suite),
+    )
