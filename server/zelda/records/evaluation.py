@@ -12,6 +12,7 @@ from zelda.records.transcript import Ending, Loaded
 Status = Literal["pending", "in_progress", "done", "error", "cancelled"]
 Outcome = Literal["passed", "failed", "ungraded"]
 WORKING_TREE = "working-tree"
+WITHOUT = "without:"
 
 
 class Failure(Record):
@@ -89,10 +90,14 @@ class Evaluation(Record):
     """The run whose worker had it last. Others may refer to it too."""
     variant: str = WORKING_TREE
     trial: int = 1
+    batch: int = 1
+    """1 for the trials planned at the launch, and one more each time that trials are added."""
     status: Status = "done"
     outcome: Outcome | None = None
     ending: Ending | None = None
     error: Failure | None = None
+    skipped: str | None = None
+    """Why it was cancelled without anyone asking."""
     scripted: bool = False
     metrics: dict[str, Measurement] = {}
     requested_backend: Backend | None = None
@@ -100,9 +105,12 @@ class Evaluation(Record):
     workspace_path: str | None = None
     started_at: str | None = None
     cost_usd: float = 0
-    """The agent's and the judge's together."""
+    """The agent's and the judge's, over every attempt."""
+    session_cost_usd: float = 0
+    """The part that is for the stored transcript."""
     judge_cost_usd: float = 0
     duration_ms: int = 0
+    turn_count: int | None = None
     event_count: int = 0
     provenance: Provenance | None = None
 
@@ -118,6 +126,9 @@ class Evaluation(Record):
     def verdict(self) -> str:
         """The outcome where there is one, else the status."""
         return self.outcome or self.status
+
+    def details(self, metric: str) -> dict[str, Any]:
+        return self.metrics[metric].details if metric in self.metrics else {}
 
     def as_it_ran(self) -> ResolvedSuite:
         """Its suite, held to the backend that it had: work from a container stays in one."""

@@ -6,7 +6,11 @@ from typing import Any
 def implied(metrics: dict[str, Any]) -> dict[str, Any]:
     """`metrics` maps each name to its details."""
     session = metrics.get("efficiency", {})
-    figures = {"cost_usd": session.get("costUsd"), "duration_ms": session.get("durationMs")}
+    figures = {
+        "cost_usd": session.get("costUsd"),
+        "duration_ms": session.get("durationMs"),
+        "turn_count": session.get("turnCount"),
+    }
     known = {name: value for name, value in figures.items() if isinstance(value, int | float)}
     return known | {"outcome": _outcome(metrics)}
 

@@ -5,9 +5,9 @@ from typing import Any
 from rich.console import RenderableType
 
 from zelda.analysis.differences import other_differences, piece_differences
+from zelda.records.criteria import criteria
 from zelda.records.evaluation import Evaluation
 from zelda.report import figures
-from zelda.report.details import criteria
 from zelda.report.shapes import evaluation_json
 from zelda.report.terminal import Cell, facts, grid, plain, stack, state
 

@@ -1,39 +1,16 @@
 """The parts of a result's `details` that people read, in our results and the original's."""
 
-from dataclasses import dataclass
-from typing import Any
-
 from zelda.metrics.runners.lines import without_colour
 from zelda.records.evaluation import Evaluation
 
 
-@dataclass(frozen=True)
-class Criterion:
-    text: str
-    verdict: str
-    reason: str
-    quote: str
-
-
-def criteria(evaluation: Evaluation) -> list[Criterion]:
-    return [
-        Criterion(
-            str(row.get("criterion", "")),
-            row.get("verdict") or ("pass" if row.get("passed") else "fail"),
-            str(row.get("reasoning", "")),
-            row.get("quote", ""),
-        )
-        for row in _details(evaluation, "requirementFulfillment").get("criteria", [])
-    ]
-
-
 def failing_output(evaluation: Evaluation, lines: int) -> dict[str, str]:
     """The last lines of each command that failed."""
-    checks = _details(evaluation, "functionalCorrectness")
+    checks = evaluation.details("functionalCorrectness")
     failing = {name: checks.get(f"{name}Status") == "fail" for name in ("build", "test")}
     failing["test"] |= bool((checks.get("testCounts") or {}).get("failed"))
     outputs = {f"{name}Command": checks.get(f"{name}Output") for name in failing if failing[name]}
-    for linter in _details(evaluation, "codeQuality").get("commands", []):
+    for linter in evaluation.details("codeQuality").get("commands", []):
         outputs[linter.get("command")] = None if linter.get("passed") else linter.get("output")
     return {
         command: "\n".join(without_colour(output).strip("\r\n").split("\n")[-lines:])
@@ -44,17 +21,13 @@ def failing_output(evaluation: Evaluation, lines: int) -> dict[str, str]:
 
 def notes(evaluation: Evaluation) -> list[str]:
     """What a reader should not miss, though it does not decide the outcome."""
-    usage = _details(evaluation, "toolUsage")
+    usage = evaluation.details("toolUsage")
     broken = [rule for rule in usage.get("ruleCompliance", []) if not rule.get("compliant")]
     return [
-        *_details(evaluation, "functionalCorrectness").get("flags", []),
+        *evaluation.details("functionalCorrectness").get("flags", []),
         *(f"Broken, says the judge: {row.get('name')}. {row.get('reasoning')}" for row in broken),
         *(
             f"Missed, says the judge: {row.get('name')}. {row.get('reasoning')}"
             for row in usage.get("missedTools", [])
         ),
     ]
-
-
-def _details(evaluation: Evaluation, metric: str) -> dict[str, Any]:
-    return evaluation.metrics[metric].details if metric in evaluation.metrics else {}

@@ -3,10 +3,11 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from zelda.records.criteria import criteria
 from zelda.records.evaluation import Evaluation
 from zelda.records.transcript import Transcript
 from zelda.report import figures
-from zelda.report.details import criteria, failing_output, notes
+from zelda.report.details import failing_output, notes
 from zelda.report.terminal import Cell, facts, grid, indented, plain, problem, stack, state
 from zelda.report.text import one_line
 from zelda.workspace.patch import read_patch

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from zelda.records.evaluation import Evaluation
+from zelda.analysis.statistics import wilson
+from zelda.records.evaluation import WORKING_TREE, Evaluation
 from zelda.records.transcript import LIMITS
 from zelda.runs.status import Run
 
@@ -25,6 +26,24 @@ def duration(milliseconds: float) -> str:
 
 def score(value: float | None) -> str:
     return "–" if value is None else f"{value:g}"
+
+
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{100 * share:.0f}%"
+
+
+def pass_rate(passed: int, n: int) -> str:
+    """Such as `3/5 (23–88%)`."""
+    if not n:
+        return "0/0"
+    low, high = wilson(passed, n)
+    return f"{passed}/{n} ({100 * low:.0f}–{percent(high)})"
+
+
+def label(evaluation: Evaluation) -> str:
+    """Such as `basket #2` or `basket #2 (ref:HEAD)`."""
+    variant = f" ({evaluation.variant})" * (evaluation.variant != WORKING_TREE)
+    return f"{evaluation.suite} #{evaluation.trial}{variant}"
 
 
 def tally(evaluations: Sequence[Evaluation]) -> str:

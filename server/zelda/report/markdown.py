@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from zelda.records.criteria import criteria
 from zelda.records.evaluation import Evaluation
 from zelda.records.results import Results
 from zelda.report import figures
-from zelda.report.details import criteria, failing_output, notes
+from zelda.report.details import failing_output, notes
 from zelda.report.text import visible
 from zelda.runs.status import Run
 from zelda.workspace.patch import read_patch

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from zelda.analysis.comparison import Comparison, comparisons_within
+from zelda.analysis.summary import Tally, tallies
 from zelda.config.models import RunFile
 from zelda.errors import Code, ZeldaError
 from zelda.records.evaluation import Evaluation, SuiteSummary
@@ -37,6 +39,23 @@ class Run:
     @property
     def event_count(self) -> int:
         return sum(evaluation.event_count for evaluation in self.evaluations)
+
+    @property
+    def reason(self) -> str | None:
+        """Why some evaluations were skipped."""
+        return next(
+            (evaluation.skipped for evaluation in self.evaluations if evaluation.skipped), None
+        )
+
+    @functools.cached_property
+    def tallies(self) -> list[Tally]:
+        return tallies(self.evaluations)
+
+    @functools.cached_property
+    def comparisons(self) -> list[Comparison]:
+        """None where scripted results are mixed with real ones."""
+        mixed = len({e.scripted for e in self.evaluations if e.timestamp}) > 1
+        return [] if mixed else comparisons_within(self.evaluations)
 
     @property
     def scripted(self) -> bool:
