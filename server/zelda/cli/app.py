@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from zelda import __version__
-from zelda.cli import check, project, results, run, work, workspaces
+from zelda.cli import check, project, report, results, run, work, workspaces
 from zelda.errors import Code, ZeldaError
 
 
@@ -39,6 +39,7 @@ for command in (
     workspaces.shell,
     workspaces.clean,
     results.compare,
+    report.report,
     work.apply,
     work.rescore,
 ):

@@ -40,7 +40,7 @@ class Table:
 def totals(run: Run) -> str:
     cost = "scripted" if all_scripted(run.evaluations) else figures.money(run.cost_usd)
     count = counted(len(run.evaluations), "evaluation")
-    return f"Status: {run.status}. {count}, {cost}, {figures.duration(run.duration_ms)} of work."
+    return f"{count}, {cost}, {figures.duration(run.duration_ms)} of work. Status: {run.status}."
 
 
 def all_scripted(evaluations: Sequence[Evaluation]) -> bool:
@@ -212,6 +212,8 @@ def _change(change: Change, shown: Callable[[float], str], unit: str = "") -> st
 
 
 def _signed(value: float, digits: int) -> str:
+    """An interval that only just crosses zero must not seem to end there."""
+    digits += not round(value, digits)
     return f"{value:+.{digits}f}".replace("-", "−") if round(value, digits) else "0"
 
 

@@ -1,0 +1,40 @@
+"""`zelda report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def report(
+    id: Annotated[
+        str,
+        typer.Argument(
+            metavar="RUN", help="A run's or an evaluation's id, a start of one, or latest."
+        ),
+    ] = "latest",
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Instead of report.html in the run's folder."
+        ),
+    ] = None,
+) -> None:
+    """Write a run as one HTML file, and print its path."""
+    from zelda.config.project import load_project
+    from zelda.records.results import Results
+    from zelda.report.html.page import evaluation_html, run_html
+    from zelda.report.text import visible
+    from zelda.runs.ids import find_id
+    from zelda.runs.status import read_evaluation, read_run
+
+    results = Results(load_project(Path.cwd()).results_dir)
+    id = find_id(results, id, "run", "evaluation")
+    if results.is_run(id):
+        page = run_html(read_run(results, id), results)
+    else:
+        page = evaluation_html(read_evaluation(results, id), results)
+    file = output or results.path(id) / "report.html"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(page)
+    print(visible(str(file)))
