@@ -19,8 +19,8 @@ TALLY_KEY = (
     "pass^k is the chance that k trials all pass. Cost and time are sums."
 )
 ABLATION_KEY = (
-    "A difference is the pass rate without the piece, less that with it: below zero, the piece "
-    "helps. “Too few trials” is no reason to remove a piece."
+    "A difference is the pass rate without the piece, less that with it, so a piece that helps "
+    "lies below zero. “Too few trials” is no reason to remove a piece."
 )
 _BESIDE_THE_RATE = {
     "error": "Errors",

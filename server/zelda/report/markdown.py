@@ -15,7 +15,7 @@ from zelda.workspace.patch import read_patch
 
 _DIFF_LINES = 300
 _EVALUATIONS = 50
-# In bytes. A summary is at most the comparisons, the suites, five small parts and some short
+# In bytes. A summary is at most the comparisons, the suites, two small tables and some short
 # lines, which together stay under the 65,536 characters that GitHub allows a comment.
 _COMPARISONS, _SUITES, _SMALL = 22_000, 16_000, 3_500
 
