@@ -59,6 +59,7 @@ class Code(StrEnum):
     EXECUTION_SESSION_FAILED = auto()
     JUDGE_API_FAILED = auto()
     WORKER_DIED = auto()
+    RUN_IN_PROGRESS = auto()
 
     WORKSPACE_NOT_FOUND = auto()
     WORKSPACE_BUSY = auto()

@@ -25,6 +25,8 @@ from zelda.records.transcript import Transcript
 from zelda.sandbox.sandboxes import Sandboxes
 from zelda.setup.files import SetUp
 from zelda.setup.mcp import chosen_servers
+from zelda.workspace.handover import handed_root
+from zelda.workspace.prepared import Prepared
 from zelda.workspace.workspace import File, Seed, Workspace, workspace_of
 
 
@@ -39,6 +41,8 @@ class Trial:
     hidden: Mapping[str, File | None]
     stored: Work | None
     """The agent's work, where it has been done and only the grading is left."""
+    prepared: Prepared | None
+    """Where other trials may have run `setupCommand` already."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,8 @@ async def evaluate(trial: Trial, host: Host, listener: Listener) -> Evaluation:
     """
     started = time.monotonic()
     workspace = workspace_of(trial.record, host.sandboxes.project, host.execute)
+    if handed_root(workspace.folder):  # A person has worked there.
+        workspace = workspace_of(trial.record, host.sandboxes.project, host.execute, aside=True)
     recorder = Recorder(host.credentials, listener.notify)
     judge = Judge(
         trial.suite.judge_model, host.credentials, host.sandboxes.local_env, listener.notify
@@ -105,13 +111,20 @@ async def _prepare(
 ) -> Bench:
     progress = functools.partial(listener.notify, "step")
     progress("Preparing the workspace")
-    cleanup.push_async_callback(workspace.remove)
-    await workspace.create(trial.seed)
     backend = trial.record.execution_backend or trial.suite.execution.backend
-    sandbox = await sandboxes.open(trial.suite, backend, workspace, progress)
+    sandbox = await sandboxes.open(trial.suite, backend, workspace, progress, one_of_many=bool(trial.prepared))
+    if trial.record.started_at:  # A killed worker may have left it running.
+        await sandbox.stop()
+    cleanup.push_async_callback(workspace.remove)
     cleanup.push_async_callback(sandbox.stop)
+    await workspace.create(trial.seed)
     await sandbox.start()
-    await set_up(sandbox, trial.suite, progress)
+
+    async def run_setup_command() -> bool:
+        await set_up(sandbox, trial.suite, progress)
+        return bool(trial.prepared) and await sandbox.is_only_files()
+
+    await (trial.prepared.provide(workspace, run_setup_command) if trial.prepared else run_setup_command())
     if trial.suite.setup_command or sandbox.changes_workspace:
         await sandbox.copy_out()
         await workspace.mark_baseline()
@@ -157,12 +170,14 @@ def _with_session(trial: Trial, recorder: Recorder, judge: Judge) -> Evaluation:
         trial.stored.transcript if trial.stored else recorder.transcript(),
     )
     assert record.provenance
-    agent_cost = 0 if trial.stored else transcript.metadata.cost_usd
+    session_cost = transcript.metadata.cost_usd
     # Claude Code prices scripted tokens like any others, but nobody pays for them.
     paid = not record.scripted
     return record.with_(
         ending=transcript.ending if transcript.claude_code_version else None,
-        cost_usd=record.cost_usd + paid * (agent_cost + judge.cost_usd),
+        cost_usd=record.cost_usd - record.session_cost_usd + paid * (session_cost + judge.cost_usd),
+        session_cost_usd=paid * session_cost,
+        turn_count=transcript.metadata.turn_count if transcript.messages else None,
         judge_cost_usd=record.judge_cost_usd + paid * judge.cost_usd,
         provenance=record.provenance.with_(
             loaded=transcript.loaded,

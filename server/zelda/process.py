@@ -149,9 +149,12 @@ def run_in_foreground(command: Command) -> Completed:
 
 
 def start_detached(
-    argv: Sequence[str], *, env: Mapping[str, str], log: Path
+    argv: Sequence[str], *, env: Mapping[str, str], log: Path, tethered: bool = False
 ) -> "subprocess.Popen[bytes]":
-    """Start a program that outlives this one, its terminal and its editor."""
+    """Start a program that outlives this one, its terminal and its editor.
+
+    The standard input of one that is `tethered` stays open for as long as we live.
+    """
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
@@ -160,7 +163,7 @@ def start_detached(
             argv,
             cwd=log.parent,
             env=env,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE if tethered else subprocess.DEVNULL,
             stdout=output,
             stderr=output,
             start_new_session=True,
@@ -188,6 +191,10 @@ def end_marked(name: str, value: str) -> None:
         if not marked:
             return
         _kill_with_descendants(marked)
+
+
+def any_marked(name: str, value: str) -> bool:
+    return any(_variable(process, name) == value for process in psutil.process_iter())
 
 
 def _variable(process: psutil.Process, name: str) -> str | None:

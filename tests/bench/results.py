@@ -27,7 +27,7 @@ BARE = (
 
 def timed(machine, project, *command):
     run = functools.partial(subprocess.run, command, cwd=project, env=machine.env, check=True)
-    return lambda: milliseconds(lambda: run(stdout=subprocess.DEVNULL))
+    return lambda: milliseconds(lambda: run(stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
 
 
 def multiply(project, record, numbers):

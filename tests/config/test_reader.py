@@ -95,3 +95,7 @@ def test_any_text_reads_with_ranges_inside_it(text):
 @given(st.dictionaries(st.text(max_size=20), st.lists(st.text() | st.booleans())), st.booleans())
 def test_json_reads_as_json(value, escaped):
     assert read_document(json.dumps(value, ensure_ascii=escaped)).root.value == value
+
+
+def test_more_brackets_than_libyaml_takes_are_too_large_too():
+    assert [finding.code for finding in read_document("[" * 5000).findings] == ["CONFIG_TOO_LARGE"]

@@ -60,7 +60,7 @@ def test_a_wrong_key_stops_the_run_at_the_first_refusal(machine, counts_tokens):
     project = machine.project({"zelda/test-a.yaml": suite(), "zelda/test-b.yaml": suite()})
     model = machine.serve(lambda r: 404 if "count_tokens" in r.path and not counts_tokens else 401)
 
-    ran = machine.zelda(project, "run", "--json")
+    ran = machine.zelda(project, "run", "--jobs", 1, "--json")
 
     assert refusal(ran) == (2, "API_KEY_REFUSED")
     assert [evaluation["status"] for evaluation in ran.json["evaluations"]] == ["error"] * 2

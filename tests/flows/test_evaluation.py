@@ -148,7 +148,7 @@ def test_an_edit_of_several_megabytes_does_not_end_the_session(machine):
 def test_ctrl_c_ends_everything_and_keeps_the_transcript_so_far(machine):
     project = machine.project({"zelda/test-a.yaml": suite(), "zelda/test-b.yaml": suite()})
     machine.serve(agent=[bash(DAEMON), {"say": "Waiting.", **bash("sleep 500")}, DONE])
-    running = machine.start(project, "run", "--json")
+    running = machine.start(project, "run", "--jobs", 1, "--json")
     eventually(lambda: "sleep 500" in events(project))
 
     running.send_signal(signal.SIGINT)

@@ -36,6 +36,7 @@ async def run_agent(
         mcp_servers=f"{sandbox.claude_home}/mcp.json" if mcp_servers else {},
         model=suite.execution.model or None,
         max_turns=suite.execution.max_turns,
+        max_budget_usd=suite.execution.max_cost_usd,
         permission_mode="default",
         can_use_tool=_allow,
         forward_subagent_text=True,

@@ -65,5 +65,5 @@ def unavailable(access: Access, cause: str) -> ZeldaError:
     return ZeldaError(
         Code.API_UNAVAILABLE,
         f"{access.endpoint} kept failing: {cause}",
-        "A rate limit or an outage is not the agent's failure. Try again later.",
+        "A rate limit or an outage is not the agent's failure. `zelda resume` tries again.",
     )

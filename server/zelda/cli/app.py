@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from zelda import __version__
-from zelda.cli import check, project, report, results, run, work, workspaces
+from zelda.cli import check, demo, project, report, results, run, work, workspaces
 from zelda.errors import Code, ZeldaError
 
 
@@ -28,12 +28,14 @@ app = typer.Typer(
     "130 interrupted.",
 )
 for command in (
-    run.demo,
+    demo.demo,
     project.init,
     check.check,
     check.config,
     project.doctor,
     run.run,
+    run.resume,
+    run.cancel,
     results.list_,
     results.show,
     workspaces.shell,

@@ -1,73 +1,99 @@
-"""`zelda run` and `zelda demo`."""
+"""Commands that start, continue and stop runs."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from zelda.cli.options import Scripted, Yes
-from zelda.cli.output import JsonFlag, console
-
-if TYPE_CHECKING:
-    from zelda.operations.launch import RunRequest
+from zelda.cli import options
+from zelda.cli.output import JsonFlag, console, print_json
 
 
 def run(
-    suites: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="SUITE", help="foo, test-foo or a path. Without any, all."),
-    ] = None,
-    backend: Annotated[
-        Literal["container", "local"] | None,
-        typer.Option(help="Use this backend, whatever the files say."),
-    ] = None,
-    scripted: Scripted = None,
-    yes: Yes = False,
+    suites: options.Suites = None,
+    tags: options.Tags = None,
+    trials: options.Trials = None,
+    jobs: options.Jobs = None,
+    budget: options.Budget = None,
+    backend: options.Backend = None,
+    scripted: options.Scripted = None,
+    fail_under: options.FailUnder = None,
+    junit: options.Junit = None,
+    markdown: options.Markdown = None,
+    phase: options.Phase = None,
+    summary: options.Summary = None,
+    dry_run: options.DryRun = False,
+    detach: options.Detach = False,
+    yes: options.Yes = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Give suites to Claude Code and grade its work.
 
     The agent works in a throwaway copy of the project, uncommitted edits included.
     """
+    from zelda.cli.driving import drive_run
+    from zelda.cli.watch import Ending
     from zelda.operations.launch import RunRequest
 
-    request = RunRequest(suites or [], Path.cwd(), backend, scripted)
-    raise typer.Exit(_launch_and_watch(Path.cwd(), request, yes=yes, as_json=as_json))
-
-
-def demo(as_json: JsonFlag = False) -> None:
-    """Try Zelda on a small project, with a scripted model and no key."""
-    from zelda.operations.demo import SCRIPT, copy_demo
-    from zelda.operations.launch import RunRequest
-
-    folder, terminal = copy_demo(), console(stderr=as_json)
-    terminal.print(
-        "A shopping basket has a bug and a failing test. The real Claude Code will work on a copy "
-        "of it, but its model is scripted, and so is the judge.\n"
+    request = RunRequest(
+        suites=suites or [],
+        cwd=Path.cwd(),
+        backend=backend,
+        script=scripted,
+        tags=tags or [],
+        trials=trials,
+        jobs=jobs,
+        budget_usd=budget,
+        phase=phase,
+        summary=summary,
+        dry_run=dry_run,
     )
-    code = _launch_and_watch(folder, RunRequest(script=folder / SCRIPT), yes=True, as_json=as_json)
-    terminal.print(
-        "\nTo look around, and to do the same with a real model:\n"
-        f"  cd {folder}\n"
-        "  zelda show basket --diff --transcript\n"
-        "  ANTHROPIC_API_KEY=<your key> zelda run\n"
-        "For a project of your own, run `zelda init` in its folder."
-    )
+    ending = Ending(as_json, fail_under, junit, markdown)
+    raise typer.Exit(drive_run(request, ending, yes=yes, detach=detach))
+
+
+def resume(
+    run: options.RunId = "latest",
+    trials: Annotated[int, typer.Option(metavar="N", min=0, help="Add so many trials of each suite.")] = 0,
+    jobs: options.Jobs = None,
+    budget: options.Budget = None,
+    fail_under: options.FailUnder = None,
+    junit: options.Junit = None,
+    markdown: options.Markdown = None,
+    detach: options.Detach = False,
+    yes: options.Yes = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Do what a run is missing, or add trials to it.
+
+    It works from the run's own snapshot, and only grades where the agent's work is stored.
+    """
+    from zelda.cli.driving import drive
+    from zelda.cli.watch import Ending
+    from zelda.operations.resume import ResumeRequest
+    from zelda.operations.resume import resume as take_up
+    from zelda.process import execute
+
+    request, ending = ResumeRequest(run, trials, jobs, budget), Ending(as_json, fail_under, junit, markdown)
+    code = drive(lambda project, dialogue: take_up(project, request, dialogue, execute), ending, yes=yes, detach=detach)
     raise typer.Exit(code)
 
 
-def _launch_and_watch(start: Path, request: "RunRequest", *, yes: bool, as_json: bool) -> int:
+def cancel(run: options.RunId = "latest", as_json: JsonFlag = False) -> None:
+    """Stop a run. Its evaluations keep what they have."""
     import asyncio
 
-    from zelda.cli.dialogue import TerminalDialogue
-    from zelda.cli.watch import watch
     from zelda.config.project import load_project
-    from zelda.operations.launch import launch
-    from zelda.process import execute
+    from zelda.records.results import Results
+    from zelda.report.figures import tally
+    from zelda.report.shapes import run_json
+    from zelda.runs.ids import find_id
+    from zelda.runs.status import cancel_and_wait
 
-    project, dialogue = load_project(start), TerminalDialogue(yes=yes)
-
-    async def both() -> int:
-        return await watch(await launch(project, request, dialogue, execute), as_json=as_json)
-
-    return asyncio.run(both())
+    results = Results(load_project(Path.cwd()).results_dir)
+    stopped = asyncio.run(cancel_and_wait(results, find_id(results, run, "run")))
+    if as_json:
+        print_json(run_json(stopped))
+    else:
+        said = "is cancelled" if stopped.status == "cancelled" else "had already ended"
+        console().print(f"{stopped.id} {said}: {tally(stopped.evaluations)}.")

@@ -1,9 +1,13 @@
-"""Follow a run on the terminal to its end, and give the exit code."""
+"""Follow a run on the terminal to its end, say how it went, and give the exit code."""
 
 import asyncio
 import contextlib
 import signal
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
 
+from zelda.analysis.summary import gate_rate
 from zelda.cli.output import console, print_json
 from zelda.records.events import EventReader
 from zelda.records.results import Results
@@ -11,39 +15,81 @@ from zelda.records.run_folder import RunFolder
 from zelda.report.live import LiveView
 from zelda.report.run_view import run_view
 from zelda.report.shapes import run_json
-from zelda.report.terminal import problem
-from zelda.runs.control import follow
-from zelda.runs.status import read_run
+from zelda.report.terminal import plain, problem
+from zelda.runs.control import follow, history
+from zelda.runs.status import Run, read_run
 
 
-async def watch(folder: RunFolder, *, as_json: bool) -> int:
-    """Ctrl-C cancels the run, and so does a CI system's SIGTERM. Closing the terminal does not."""
-    reader, progress = EventReader(folder.events), console(stderr=True)
+@dataclass(frozen=True)
+class Ending:
+    """What to do about a run once it is over."""
+
+    as_json: bool = False
+    fail_under: float | None = None
+    junit: Path | None = None
+    markdown: Path | None = None
+
+
+async def watch(folder: RunFolder, ending: Ending, *, owns: bool = True) -> int:
+    """For its owner, Ctrl-C or SIGTERM cancels the run. Closing the terminal does not."""
+    results, reader = Results(folder.path.parent), EventReader(folder.events)
+    reader.skip_to_last_start()
     task = asyncio.current_task()
     assert task
     with contextlib.suppress(NotImplementedError):
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
-    with LiveView(progress) as view:
+    with LiveView(console(stderr=True), read_run(results, folder.id)) as view:
+        view.note = "Ctrl-C stops the run." if owns else "Ctrl-C leaves the run going."
         while True:
             try:
                 async for event in follow(folder, reader):
                     view.show(event)
                 break
             except asyncio.CancelledError:
-                folder.cancel_request.touch()
-                view.announce("Stopping")
-                if task.cancelling() > 1:
+                if not owns or task.cancelling() > 1:
                     return 130
+                folder.cancel_request.touch()
+                view.note = "Stopping."
+    console(stderr=True).print()
+    return conclude(read_run(results, folder.id), results, ending)
 
-    results = Results(folder.path.parent)
-    run = read_run(results, folder.id)
-    if as_json:
+
+async def replay(run: Run, results: Results) -> None:
+    """On a terminal, with the pauses cut short."""
+    terminal, before = console(stderr=True), None
+    with LiveView(terminal, run, everything=True) as view:
+        for event in history(results, run.folder, run.evaluations):
+            moment = datetime.fromisoformat(event.timestamp)
+            if terminal.is_terminal and before:
+                await asyncio.sleep(min((moment - before).total_seconds() / 10, 0.2))
+            view.show(event)
+            before = moment
+
+
+def conclude(run: Run, results: Results, ending: Ending) -> int:
+    errors = console(stderr=True)
+    if ending.as_json:
         print_json(run_json(run))
         for error in {e.error.message: e.error for e in run.evaluations if e.error}.values():
-            progress.print(problem(error.as_json()))
+            errors.print(problem(error.as_json()))
     else:
-        progress.print()
         console().print(run_view(run, results))
-    if run.status == "cancelled":
-        return 130
-    return 2 if run.status == "error" else 0
+    _write_reports(run, ending)
+    if run.status in ("cancelled", "error"):
+        return 130 if run.status == "cancelled" else 2
+    rate = gate_rate(run.evaluations)
+    if ending.fail_under is not None and rate < ending.fail_under:
+        errors.print(plain(f"{rate:.4g}% passed, which is under --fail-under {ending.fail_under:g}.", "red"))
+        return 1
+    return 0
+
+
+def _write_reports(run: Run, ending: Ending) -> None:
+    from zelda.report.junit import run_junit
+    from zelda.report.markdown import run_summary_markdown
+
+    # Not atomically: the file may be a pipe, or one that CI has opened, as for a job's summary.
+    if ending.junit:
+        ending.junit.write_bytes(run_junit(run))
+    if ending.markdown:
+        ending.markdown.write_bytes(run_summary_markdown(run).encode())

@@ -41,18 +41,10 @@ def rescore(id: Id, scripted: Scripted = None, yes: Yes = False, as_json: JsonFl
 
     It uses today's criteria, commands and judge, as long as the suite's prompt is the same.
     """
-    import asyncio
-
-    from zelda.cli.dialogue import TerminalDialogue
-    from zelda.cli.watch import watch
-    from zelda.config.project import load_project
+    from zelda.cli.driving import drive
+    from zelda.cli.watch import Ending
     from zelda.operations.rescore import rescore as grade_again
     from zelda.process import execute
 
-    async def both() -> int:
-        project, dialogue = load_project(Path.cwd()), TerminalDialogue(yes=yes)
-        return await watch(
-            await grade_again(project, id, scripted, dialogue, execute), as_json=as_json
-        )
-
-    raise typer.Exit(asyncio.run(both()))
+    code = drive(lambda project, dialogue: grade_again(project, id, scripted, dialogue, execute), Ending(as_json), yes=yes)
+    raise typer.Exit(code)

@@ -140,6 +140,19 @@ class Execution(Section):
         description="The time limit for the agent, and again for setupCommand.",
         examples=[600],
     )
+    max_cost_usd: _Number | None = Field(
+        default=None,
+        gt=0,
+        description="The most that the agent may spend in one evaluation, give or take a reply.",
+        examples=[2.5],
+    )
+    trials: int = Field(
+        default=1,
+        gt=0,
+        le=10_000,
+        description="How often a run tries each suite.",
+        examples=[5],
+    )
     check_timeout_seconds: _Number = Field(
         default=300,
         gt=0,
@@ -299,6 +312,11 @@ class Suite(Section):
         description="Start from this commit, branch or tag. The set-up stays the working tree's.",
         examples=["v1.2.0"],
         json_schema_extra={"completes": "ref"},
+    )
+    tags: _Strings = Field(
+        default_factory=list,
+        description="Labels by which `zelda run --tag` picks suites.",
+        examples=[["quick"]],
     )
     solution: str | None = Field(
         default=None,

@@ -26,8 +26,12 @@ def read_document(text: str, code: Code = Code.CONFIG_PARSE_FAILED) -> Document:
         return unreadable(text, too_large(TOO_MANY_BYTES))
     mended = Mended(text)
     try:
-        with suppress(yaml.YAMLError, UnicodeError):
+        try:
             return _Reader(text, mended, code).read()
+        except (yaml.YAMLError, UnicodeError) as error:
+            # libyaml looks ahead through brackets, and can reach its own limit before we see ours.
+            if "maximum nesting depth" in str(error):
+                return unreadable(text, too_large(f"the file is nested deeper than {MAX_LEVELS} levels"))
         mended.mend(code)
         return _Reader(text, mended, code).read()
     except _PastLimit as limit:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, ValidationError
+from pydantic import ConfigDict, PositiveInt, ValidationError
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
@@ -24,7 +24,7 @@ from zelda.report.shapes import run_json
 from zelda.report.text import one_line
 from zelda.runs.control import worker_lives
 from zelda.runs.ids import find_id
-from zelda.runs.status import read_run, request_cancel
+from zelda.runs.status import cancel_and_wait, read_run
 
 _followers: set[asyncio.Task[None]] = set()
 
@@ -35,6 +35,7 @@ class Argument(Record):
 
     uri: str
     suites: list[str] | None = None
+    trials: PositiveInt | None = None
     backend: Backend | None = None
     run_id: str | None = None
 
@@ -70,7 +71,7 @@ async def run(server: LanguageServer, argument: Argument) -> object:
     path = argument.path
     project = load_project(path)
     suites = argument.suites or ([str(path)] if suite_name(path) and is_file(path) else [])
-    request = RunRequest(suites, project.root, argument.backend)
+    request = RunRequest(suites, project.root, argument.backend, trials=argument.trials)
     folder = await launch(project, request, EditorDialogue(server), execute)
     follower = asyncio.create_task(report_run(server, folder))
     _followers.add(follower)
@@ -83,8 +84,7 @@ async def get_run(server: LanguageServer, argument: Argument) -> object:
 
 
 async def cancel_run(server: LanguageServer, argument: Argument) -> object:
-    await asyncio.to_thread(request_cancel, *_run_named(argument))
-    return await get_run(server, argument)
+    return run_json(await cancel_and_wait(*_run_named(argument)))
 
 
 def _run_named(argument: Argument) -> tuple[Results, str]:

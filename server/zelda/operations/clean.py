@@ -21,6 +21,7 @@ from zelda.sandbox.source import PROJECT_LABEL, RUN_LABEL, SANDBOX_LABEL
 from zelda.workspace.handover import claim, handed_root, personal_work
 from zelda.workspace.original import changed_after, original_workspaces, remove_original
 from zelda.workspace.places import cache_folder, project_key, remove_tree, workspaces_folder
+from zelda.workspace.workspace import ASIDE
 
 Ask = Callable[[str], bool | None]
 """Whether to remove a person's work. None where nobody can be asked."""
@@ -152,7 +153,7 @@ class _Sweep:
 
     def _is_under_way(self, id: str) -> bool:
         with contextlib.suppress(ZeldaError, FileNotFoundError):
-            return read_evaluation(self._results, id).unfinished
+            return read_evaluation(self._results, id.removesuffix(ASIDE)).unfinished
         return False
 
     def _run_lives(self, id: str) -> bool:

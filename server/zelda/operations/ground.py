@@ -8,6 +8,7 @@ from zelda.agent.credentials import Credentials, find_credentials, read_dotenv
 from zelda.config.models import Backend
 from zelda.config.project import Project
 from zelda.config.resolution import ResolvedSuite
+from zelda.errors import ZeldaError
 from zelda.git import git_version
 from zelda.metrics.needs import needs_judge
 from zelda.operations.devcontainer import devcontainer_questions
@@ -26,14 +27,9 @@ class Ground:
     backends: list[Backend]
     """One for each suite."""
     credentials: Credentials | None
-    """None where the model is scripted."""
+    """None where the model is scripted, or a dry run has no key."""
+    key_source: str
     questions: list[Question]
-
-    @property
-    def key_source(self) -> str:
-        if self.credentials:
-            return f"Using {self.credentials.agent.source}."
-        return "The model is scripted: no key is used, and nothing is paid."
 
     async def ask(self, project: Project, servers: Sequence[McpServer], dialogue: Dialogue) -> None:
         own_endpoint = os.environ.get("ANTHROPIC_BASE_URL")
@@ -49,6 +45,7 @@ async def survey(
     execute: Executor,
     *,
     scripted: bool,
+    needs_key: bool = True,
 ) -> Ground:
     await git_version(execute)
     wants_container = any(suite.execution.backend == "container" for suite in suites)
@@ -60,13 +57,20 @@ async def survey(
         questions.append(ON_THE_HOST)
 
     credentials, dotenv = None, read_dotenv(project.root)
+    source = "The model is scripted: no key is used, and nothing is paid."
     if not scripted:
         gateway = suites[0].gateway_url if any(map(needs_judge, suites)) else None
-        credentials = find_credentials(os.environ, dotenv, gateway, suites[0].judge_model)
+        try:
+            credentials = find_credentials(os.environ, dotenv, gateway, suites[0].judge_model)
+            source = f"Using {credentials.agent.source}."
+        except ZeldaError as error:
+            if needs_key:
+                raise
+            source = f"{error.message}."
     for name in sorted({name for suite in suites for name in suite.execution.env or []}):
         if name not in os.environ and name not in dotenv:
             dialogue.warn(f"execution.env lists {name}, which is not in the environment or .env.")
-    loopback = not credentials or is_loopback(credentials.agent.url)
+    loopback = is_loopback(credentials.agent.url) if credentials else scripted
     if "container" in backends and loopback and not runtime.in_virtual_machine:
         dialogue.warn("The model is on this machine's loopback, so containers share its network.")
-    return Ground(runtime, backends, credentials, questions)
+    return Ground(runtime, backends, credentials, source, questions)

@@ -11,14 +11,16 @@ from zelda.config.resolution import ResolvedSuite
 from zelda.errors import Code, ZeldaError
 from zelda.operations.check import findings_for
 from zelda.operations.dialogue import Dialogue
-from zelda.operations.ground import survey
+from zelda.operations.ground import Ground, survey
+from zelda.operations.outlook import Outlook
 from zelda.operations.start import capture
 from zelda.process import Executor
 from zelda.records.results import Results
 from zelda.records.run_folder import RunFolder
-from zelda.runs.control import start_worker
-from zelda.runs.plan import Plan, draft, write_run
-from zelda.setup.mcp import chosen_servers
+from zelda.runs.control import start_worker, taking
+from zelda.runs.estimate import estimate
+from zelda.runs.plan import DEFAULT_JOBS, Plan, add_batch, announce, draft
+from zelda.setup.mcp import McpServer, chosen_servers
 
 
 @dataclass(frozen=True)
@@ -28,40 +30,76 @@ class RunRequest:
     """Where paths among `suites` start from."""
     backend: Backend | None = None
     script: Path | None = None
+    tags: Sequence[str] = ()
+    trials: int | None = None
+    jobs: int | None = None
+    budget_usd: float | None = None
+    phase: str | None = None
+    summary: str | None = None
+    dry_run: bool = False
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A run that nothing stands against, and that has not been made."""
+
+    outlook: Outlook
+    trials: list[int]
+    """For each of the plan's cells."""
+    ground: Ground
+    servers: list[McpServer]
 
 
 async def launch(
     project: Project, request: RunRequest, dialogue: Dialogue, execute: Executor
 ) -> RunFolder:
+    proposal = await propose(project, request, dialogue, execute)
+    proposal.outlook.tell(dialogue)
+    await proposal.ground.ask(project, proposal.servers, dialogue)
+    results = Results(project.results_dir)
+    with taking(run := results.new_run()):
+        ids = add_batch(results, run, proposal.outlook.plan, proposal.trials)
+        announce(run, ids, phase=request.phase, summary=request.summary)
+        return await begin(run, project)
+
+
+async def propose(
+    project: Project, request: RunRequest, dialogue: Dialogue, execute: Executor
+) -> Proposal:
     suites = _suites(project, request)
     findings = findings_for(project, [suite.name for suite in suites])
     dialogue.point_out([found for found in findings if found.severity == "warning"])
     script = load_script(request.script) if request.script else None
-    ground = await survey(project, suites, dialogue, execute, scripted=script is not None)
+    scripted = script is not None
+    ground = await survey(project, suites, dialogue, execute, scripted=scripted, needs_key=not request.dry_run)
 
     start = await capture(project, execute)
     with start.history(dialogue.inform) as history:
-        origins = [await start.provenance(suite, history) for suite in suites]
-    for warning in start.warnings + history.warnings:
-        dialogue.warn(warning)
-    if unjudged := [s.name for s in suites if "requirementFulfillment" not in s.metrics.enabled()]:
-        dialogue.warn(
-            f"The criteria of {', '.join(unjudged)} will go ungraded: "
-            "metrics.requirementFulfillment is off."
-        )
+        cells = [
+            draft(await start.provenance(suite, history), backend, scripted=scripted)
+            for suite, backend in zip(suites, ground.backends, strict=True)
+        ]
+    trials = [request.trials or suite.execution.trials for suite in suites]
     servers = {
         server.name: server
         for suite in suites
         for server in chosen_servers(start.setup, suite.execution.mcp_servers)
     }
-    await ground.ask(project, list(servers.values()), dialogue)
+    for warning in [*start.warnings, *history.warnings, *_unjudged(suites)]:
+        dialogue.warn(warning)
 
-    drafts = [
-        draft(origin, backend, scripted=script is not None)
-        for origin, backend in zip(origins, ground.backends, strict=True)
-    ]
-    plan = Plan(script=script, runtime=ground.runtime)
-    return await begin(write_run(Results(project.results_dir), plan, drafts), project)
+    plan = Plan(
+        script=script,
+        runtime=ground.runtime,
+        jobs=request.jobs or DEFAULT_JOBS,
+        budget_usd=request.budget_usd,
+        cells=cells,
+    )
+    coming = [cell for cell, count in zip(cells, trials, strict=True) for _ in range(count)]
+    results = Results(project.results_dir)
+    expected = None if scripted else estimate(results, (e.suite for e in coming), plan.jobs)
+    outlook = Outlook(plan, coming, expected, ground.key_source)
+    return Proposal(outlook, trials, ground, list(servers.values()))
 
 
 async def begin(run: RunFolder, project: Project) -> RunFolder:
@@ -82,10 +120,23 @@ def _suites(project: Project, request: RunRequest) -> list[ResolvedSuite]:
             f"There are no suites in {project.test_dir}",
             "Write one as test-<name>.yaml, or run `zelda init` for an example.",
         )
-    if request.backend is None:
-        return suites
-    chosen = {"backend": request.backend}
+    tagged = [suite for suite in suites if not request.tags or set(request.tags) & set(suite.tags)]
+    if not tagged:
+        known = ", ".join(sorted({tag for suite in suites for tag in suite.tags}))
+        raise ZeldaError(
+            Code.NO_SUITES,
+            f"No suite has the tag {' or '.join(request.tags)}",
+            f"Their tags are: {known}." if known else "Give suites a list of `tags`.",
+        )
+    chosen = {"backend": request.backend} if request.backend else {}
     return [
         suite.model_copy(update={"execution": suite.execution.model_copy(update=chosen)})
-        for suite in suites
+        for suite in tagged
     ]
+
+
+def _unjudged(suites: Sequence[ResolvedSuite]) -> list[str]:
+    names = [s.name for s in suites if "requirementFulfillment" not in s.metrics.enabled()]
+    which = ", ".join(names) if len(names) <= 5 else f"{len(names)} suites"
+    said = f"The criteria of {which} will go ungraded: metrics.requirementFulfillment is off."
+    return [said] if names else []

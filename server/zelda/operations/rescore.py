@@ -15,7 +15,8 @@ from zelda.records.files import write_atomically
 from zelda.records.results import Results
 from zelda.records.run_folder import RunFolder
 from zelda.runs.ids import evaluations_of
-from zelda.runs.plan import Plan, write_run
+from zelda.runs.plan import Plan, announce, enlist
+from zelda.runs.control import taking
 
 _JUDGE = ("judgeModel", "gatewayUrl")
 _CHECKS = (
@@ -59,11 +60,14 @@ async def rescore(
         scripted=bool(script),
     )
     await ground.ask(project, [], dialogue)
-    for record in records:  # The grades so far, in case this grading fails.
-        folder = results.path(record.id)
-        write_atomically(folder / "result.previous.json", (folder / "result.json").read_bytes())
-    plan = Plan(script=script, runtime=ground.runtime)
-    return await begin(write_run(results, plan, records, summary=f"Grading {name} again"), project)
+    with taking(run := results.new_run()):
+        for record in records:
+            folder = results.path(record.id)  # The grades so far, in case this grading fails.
+            write_atomically(folder / "result.previous.json", (folder / "result.json").read_bytes())
+            enlist(results, run, record)
+        Plan(script=script, runtime=ground.runtime).save(run.plan)
+        announce(run, [record.id for record in records], summary=f"Grading {name} again")
+        return await begin(run, project)
 
 
 def _to_grade(evaluation: Evaluation, project: Project) -> Evaluation:

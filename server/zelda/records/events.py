@@ -36,12 +36,27 @@ def append_event(file: Path, event: Event) -> None:
         log.write(event.model_dump_json(exclude_none=True).encode() + b"\n")
 
 
+def drop_torn_line(file: Path) -> None:
+    """Before appending, where a kill may have cut the last event short."""
+    with contextlib.suppress(FileNotFoundError), file.open("r+b") as log:
+        log.truncate(sum(len(line) for line in log if line.endswith(b"\n")))
+
+
 class EventReader:
     """Gives each whole line once. One that a kill tore is passed over."""
 
     def __init__(self, file: Path) -> None:
         self._file = file
         self._position = 0
+
+    def skip_to_last_start(self) -> None:
+        """Pass over all that came before the last start or end of a worker."""
+        position = 0
+        with contextlib.suppress(FileNotFoundError), self._file.open("rb") as log:
+            for line in log:
+                position += len(line)
+                if b'"type":"run_' in line:
+                    self._position = position
 
     def read_new(self) -> list[Event]:
         events = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zelda.config.loading import load_model
-from zelda.config.models import RunFile
+from zelda.config.models import RunFile, TaskRef
 from zelda.errors import Code
 from zelda.records.files import write_atomically
 
@@ -44,6 +44,10 @@ class RunFolder:
         return self.path / "worker.lock"
 
     @property
+    def launch_lock(self) -> Path:
+        return self.path / "launch.lock"
+
+    @property
     def worker_pid(self) -> Path:
         return self.path / "worker.pid"
 
@@ -57,8 +61,19 @@ class RunFolder:
     def save(self, run: RunFile) -> None:
         fields = run.model_dump(exclude_none=True, exclude={"tasks"})
         lines = [f"{key}: {_scalar(value)}" for key, value in fields.items()]
-        lines += ["tasks:", *(f"  - task_id: {_scalar(task.task_id)}" for task in run.tasks)]
+        lines += ["tasks:", *(_task_line(task.task_id) for task in run.tasks)]
         write_atomically(self.file, "\n".join([*lines, ""]).encode())
+
+    def add_tasks(self, ids: list[str]) -> None:
+        """People's comments stay, as long as the list is still last in the file."""
+        if not ids:
+            return
+        run, text = self.load(), self.file.read_bytes().rstrip()
+        if text.rpartition(b"\n")[2].startswith(b"  - task_id:"):
+            write_atomically(self.file, text + "".join(f"\n{_task_line(id)}" for id in ids).encode() + b"\n")
+        else:
+            tasks = [*run.tasks, *(TaskRef(task_id=id) for id in ids)]
+            self.save(run.model_copy(update={"tasks": tasks}))
 
     def note_status(self, status: str) -> None:
         """Update the copy of the status for those who read the file. People's edits stay."""
@@ -69,3 +84,7 @@ class RunFolder:
 def _scalar(text: str) -> str:
     """A JSON string means the same in every version of YAML."""
     return json.dumps(text, ensure_ascii=False)
+
+
+def _task_line(id: str) -> str:
+    return f"  - task_id: {_scalar(id)}"

@@ -1,24 +1,41 @@
-"""A run as it happens: a line for each event, and on a terminal what is under way."""
+"""A run as it happens: a line for what has ended, and on a terminal what is under way."""
 
+import threading
+import time
 from typing import Self
 
-from rich.console import Console
+from rich.console import Console, Group, RenderableType
 from rich.live import Live
-from rich.spinner import Spinner
+from rich.progress_bar import ProgressBar
+from rich.table import Table
 from rich.text import Text
 
 from zelda.records.events import Event
+from zelda.report import figures
 from zelda.report.terminal import plain, state
 from zelda.report.text import one_line
+from zelda.runs.status import Run
 
 _STYLES = {"step": "dim", "tool_used": "cyan", "agent_said": "", "retry": "yellow"}
+_MOST_ACTIVE = 12
 
 
 class LiveView:
-    def __init__(self, console: Console) -> None:
+    def __init__(self, console: Console, run: Run, *, everything: bool = False) -> None:
+        """A run of one evaluation shows every step; a larger one only with `everything`."""
+        self.note = ""
         self._console = console
-        self._spinner = Spinner("dots", "Starting")
-        self._live = Live(self._spinner, console=console, transient=True, refresh_per_second=8)
+        self._scripted = run.scripted
+        self._single = len(run.evaluations) == 1
+        self._everything = everything or self._single
+        self._labels = {e.id: e.suite if self._single else figures.label(e) for e in run.evaluations}
+        self._costs = {e.id: e.cost_usd for e in run.evaluations}
+        self._ended = {e.id for e in run.evaluations if not e.unfinished and not everything}
+        self._ended_before = len(self._ended)
+        self._since = time.monotonic()
+        self._active: dict[str, Text] = {}
+        self._lock = threading.Lock()  # rich draws from a thread of its own.
+        self._live = Live(console=console, transient=True, get_renderable=self._render)
 
     def __enter__(self) -> Self:
         if self._console.is_terminal:
@@ -28,16 +45,41 @@ class LiveView:
     def __exit__(self, *_: object) -> None:
         self._live.stop()
 
-    def announce(self, text: str) -> None:
-        self._spinner.update(text=plain(text))
-
     def show(self, event: Event) -> None:
-        if event.type == "evaluation_finished":
-            said = state(event.text)
-        elif event.type in _STYLES:
-            said = plain(one_line(event.text, 160), _STYLES[event.type])
-            self.announce("Working. Ctrl-C stops the run and keeps what it has.")
-        else:
+        id = event.task_id or ""
+        if id not in self._labels:
             return
-        line = Text.assemble(plain(event.suite or "", "bold"), "  ", said)
-        self._console.print(line, no_wrap=True, overflow="ellipsis")
+        said = plain(one_line(event.text, 160), _STYLES.get(event.type, ""))
+        with self._lock:
+            if event.type == "evaluation_finished":
+                self._active.pop(id, None)
+                self._ended.add(id)
+                self._costs[id] = event.cost_usd or 0
+                count = f"  {len(self._ended)}/{len(self._labels)}" * (not self._single)
+                said = Text.assemble(state(event.text), (count, "dim"))
+            else:
+                self._ended.discard(id)
+                self._active[id] = said
+        if event.text and (self._everything or event.type in ("evaluation_finished", "retry")):
+            line = Text.assemble(plain(self._labels[id], "bold"), "  ", said)
+            self._console.print(line, no_wrap=True, overflow="ellipsis")
+
+    def _render(self) -> RenderableType:
+        with self._lock:
+            active, ended = list(self._active.items()), len(self._ended)
+            cost = figures.cost(sum(self._costs.values()), self._scripted)
+        total, elapsed = len(self._labels), (time.monotonic() - self._since) * 1000
+        time_said = figures.duration(elapsed)
+        if (new := ended - self._ended_before) > 0 and ended < total:
+            time_said = f"about {figures.duration(round(elapsed / new * (total - ended), -3))} left"
+        bar = Table.grid(padding=(0, 2))
+        bar.add_row(
+            ProgressBar(None if self._single else total, ended, width=24),
+            plain(f"{ended}/{total}, {time_said}, {cost}"),
+            plain(self.note, "dim"),
+        )
+        lines = [
+            Text.assemble("  ", plain(self._labels[id]), "  ", said, no_wrap=True, overflow="ellipsis")
+            for id, said in active[: 0 if self._single else _MOST_ACTIVE]
+        ]
+        return Group(bar, *lines)

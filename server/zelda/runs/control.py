@@ -1,19 +1,39 @@
 """Start a run's worker, see whether it lives, and follow it. All of it goes through files."""
 
 import asyncio
+import contextlib
 import os
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from zelda.errors import Code, ZeldaError
 from zelda.process import start_detached
+from zelda.records.evaluation import Evaluation
+from zelda.records.results import Results
 from zelda.records.events import Event, EventReader
 from zelda.records.run_folder import RunFolder
 
 POLL_SECONDS = 0.05
+
+
+@contextlib.contextmanager
+def taking(run: RunFolder) -> Iterator[None]:
+    """Held while a run is planned and until its worker lives, so that it never gets two."""
+    with contextlib.ExitStack() as held:
+        try:
+            held.enter_context(FileLock(run.launch_lock, timeout=0))
+            with FileLock(run.worker_lock, timeout=0.5):  # A reader holds it for an instant.
+                pass
+        except Timeout:
+            raise ZeldaError(
+                Code.RUN_IN_PROGRESS,
+                f"{run.id} is under way",
+                f"`zelda show {run.id} --follow` follows it, and `zelda cancel {run.id}` stops it.",
+            ) from None
+        yield
 
 
 async def start_worker(run: RunFolder, project_root: Path) -> None:
@@ -45,7 +65,7 @@ def worker_died(run: RunFolder) -> ZeldaError:
     return ZeldaError(
         Code.WORKER_DIED,
         f"The worker of {run.id} ended before its work was done",
-        f"Run the suite again. {run.worker_log} may say why.",
+        f"`zelda resume {run.id}` does what is missing. {run.worker_log} may say why.",
     )
 
 
@@ -59,3 +79,11 @@ async def follow(run: RunFolder, reader: EventReader | None = None) -> AsyncIter
         if not lives:
             return
         await asyncio.sleep(POLL_SECONDS)
+
+
+def history(results: Results, run: RunFolder, evaluations: Sequence[Evaluation]) -> list[Event]:
+    """The events of these evaluations, from this run and from those that carried them out."""
+    ids = {evaluation.id for evaluation in evaluations}
+    runs = {run.id} | {evaluation.run_id for evaluation in evaluations if evaluation.run_id}
+    events = (event for id in runs for event in EventReader(results.run(id).events).read_new())
+    return sorted((e for e in events if e.task_id in ids), key=lambda event: event.timestamp)

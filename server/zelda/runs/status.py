@@ -1,7 +1,9 @@
 """A run as it stands now. Nothing here is stored: it is derived on every reading."""
 
+import asyncio
 import functools
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,7 +14,7 @@ from zelda.errors import Code, ZeldaError
 from zelda.records.evaluation import Evaluation, SuiteSummary
 from zelda.records.results import Results
 from zelda.records.run_folder import RunFolder
-from zelda.runs.control import worker_died, worker_lives
+from zelda.runs.control import POLL_SECONDS, worker_died, worker_lives
 
 RunStatus = Literal["cancelled", "pending", "running", "error", "completed"]
 
@@ -69,17 +71,17 @@ def read_run(results: Results, id: str, read: Mapping[str, Evaluation] | None = 
     lives = functools.cache(worker_lives)
     ids = dict.fromkeys(task.task_id for task in file.tasks)
     evaluations = [(read or {}).get(task) or _member(results, task, lives) for task in ids]
-    statuses = {evaluation.status for evaluation in evaluations}
-    status: RunStatus = "completed"
-    if folder.cancel_request.exists():
-        status = "cancelled"
-    elif statuses == {"pending"}:
-        status = "pending"
-    elif statuses & {"pending", "in_progress"}:
-        status = "running"
-    elif "error" in statuses:
-        status = "error"
-    return Run(folder, file, status, evaluations)
+    return Run(folder, file, status_of(folder, {e.status for e in evaluations}), evaluations)
+
+
+def status_of(run: RunFolder, statuses: Set[str]) -> RunStatus:
+    if run.cancel_request.exists():
+        return "cancelled"
+    if statuses == {"pending"}:
+        return "pending"
+    if statuses & {"pending", "in_progress"}:
+        return "running"
+    return "error" if "error" in statuses else "completed"
 
 
 def read_evaluation(
@@ -120,3 +122,12 @@ def request_cancel(results: Results, id: str) -> None:
     run = read_run(results, id)
     if run.status in ("pending", "running"):
         run.folder.cancel_request.touch()
+
+
+async def cancel_and_wait(results: Results, id: str) -> Run:
+    """It gives up waiting, though not the request, where a container is slow to stop."""
+    await asyncio.to_thread(request_cancel, results, id)
+    give_up = time.monotonic() + 10
+    while worker_lives(results.run(id)) and time.monotonic() < give_up:
+        await asyncio.sleep(POLL_SECONDS)
+    return await asyncio.to_thread(read_run, results, id)

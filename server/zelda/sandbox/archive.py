@@ -66,7 +66,7 @@ def mirror(archive: Path, root: Path, *, with_git: bool) -> None:
 def _extract(tar: tarfile.TarFile, root: Path, wanted: Callable[[PurePosixPath], bool]) -> None:
     links = []
     for member in tar:
-        path = PurePosixPath(*PurePosixPath(member.name).parts[1:])
+        path = PurePosixPath(member.name.partition("/")[2])
         if not path.parts or not wanted(path):
             continue
         place = root / path

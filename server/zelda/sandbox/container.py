@@ -7,6 +7,7 @@ import shlex
 import sys
 import uuid
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
 from zelda.errors import Code, ZeldaError
 from zelda.process import Command, Completed
@@ -21,7 +22,8 @@ _WITH_ENV = f"[ -r {_HOME}/env ] && . {_HOME}/env; "
 _SHELL = '"$(command -v bash || echo sh)"'
 _PROBE = """\
 mkdir -p "$1" "$2" 2>/dev/null
-echo "$(id -u):$(id -g)" "$(uname -m)" "$(command -v bash || command -v zsh || echo none)"
+echo "$(id -u):$(id -g)" "$(uname -m)" "$(command -v bash || command -v zsh || echo none)" \\
+    "$([ -w "$2" ] && command -v tar || echo none)"
 claude="$0$(uname -m)"
 test -f "$claude" || exit 3
 "$claude" --version
@@ -57,6 +59,7 @@ class ContainerSandbox:
         self._container = Container(order.name, root="")
         self._owner = "0:0"
         self._claude = ""
+        self._has_tar = False
         self._agent_step = uuid.uuid4().hex
         self._agent_entered = False
         self.changes_workspace = source.changes_workspace
@@ -78,11 +81,12 @@ class ContainerSandbox:
     async def _provide_claude(self) -> None:
         probe = ["sh", "-c", _PROBE, claude_path(""), self.claude_home, self.root]
         done = await self._engine.exec(self._container.id, probe, user=self._container.user)
-        if len(facts := done.text.split("\n")[0].split()) != 3:
+        if len(facts := done.text.split("\n")[0].split()) != 4:
             raise self._engine.failure(
                 Code.CONTAINER_START_FAILED, "run sh in the container", done.stderr
             )
-        self._owner, machine, shell = facts
+        self._owner, machine, shell, tar = facts
+        self._has_tar = tar != "none"
         self._claude = claude_path(machine)
         if done.exit_code == 3:
             image = await self._engine.image_of(self._container.id) or ""
@@ -124,6 +128,9 @@ class ContainerSandbox:
             script += f'printf %s "${variable}" > {file}; unset {variable}; '
         self._agent_entered = True
         return self._way_in(f'{script}exec "$0" "$@"', [self._claude], env, _FROM_THE_SDK)
+
+    async def is_only_files(self) -> bool:
+        return False  # What a command installed outside the workspace would be missing.
 
     def shell(self) -> Entrance:
         return self._way_in(f"exec {_SHELL}", [], {}, ["TERM"], terminal=sys.stdin.isatty())
@@ -168,6 +175,8 @@ class ContainerSandbox:
     async def _send(self, paths: Sequence[str]) -> None:
         file = self._workspace.folder / "transfer.tar"
         await asyncio.to_thread(archive.pack, self._workspace.root, paths, file)
+        if await self._tar(["-xf", "-", "-C", self.root], stdin=file):
+            return
         if self._owner != "0:0":
             await self._sh('mkdir -p "$0"', self.root, user="0")
         await self._engine.copy_in(self._container.id, file, self.root)
@@ -181,13 +190,23 @@ class ContainerSandbox:
 
     async def copy_out(self, *, with_git: bool = False) -> None:
         file = self._workspace.folder / "transfer.tar"
-        try:
-            await self._engine.copy_out(self._container.id, self.root, file)
-        except ZeldaError:  # An agent that removed its workspace has a diff too.
-            await self._sh('mkdir -p "$0"', self.root, user="0")
+        with file.open("wb") as stream:
+            whole = await self._tar(["-cf", "-", "-C", self.root, "."], on_output=stream.write)
+        if not whole:
+            await self._sh('mkdir -p "$0"', self.root, user="0")  # The agent may have removed it.
             await self._engine.copy_out(self._container.id, self.root, file)
         await asyncio.to_thread(archive.mirror, file, self._workspace.root, with_git=with_git)
         file.unlink()
+
+    async def _tar(
+        self, arguments: list[str], *, stdin: bytes | Path = b"", on_output: Callable[[bytes], object] | None = None
+    ) -> bool:
+        """Twice as quick as the engine's own copy, which serves where this cannot."""
+        if not self._has_tar:
+            return False
+        argv = self._engine.exec_argv(self._container.id, ["tar", *arguments], user=self._container.user)
+        command = Command(argv, env=self._engine.env, stdin=stdin, on_output=on_output)
+        return (await self._engine.execute(command)).ok
 
     async def stop(self) -> None:
         await self._source.remove(self._order)

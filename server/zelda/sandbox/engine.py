@@ -45,9 +45,9 @@ class Engine:
         done = await self._try("run", "--detach", *options, "--", image, *arguments)
         return self._checked(done, Code.CONTAINER_START_FAILED, "start a container").split()[-1]
 
-    async def ensure_volume(self, name: str) -> None:
+    async def ensure_volume(self, name: str, options: Sequence[str] = ()) -> None:
         """Podman fails one of two containers that both create their volume as they start."""
-        await self._try("volume", "create", name)
+        await self._try("volume", "create", *options, name)
 
     async def is_running(self, container: str) -> bool:
         """False too when the engine itself is gone."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from zelda.errors import Code, ZeldaError
 from zelda.once import Once
-from zelda.sandbox import agentbox
+from zelda.sandbox import agentbox, package_cache
 from zelda.sandbox.claude_volume import MOUNT_POINT, WAIT, label_options, volume_name
 from zelda.sandbox.engine import Engine
 from zelda.sandbox.source import Container, Order, Output, Progress
@@ -27,6 +27,8 @@ class ImageSource:
         image = await self._id.get(lambda: self._provide(order.progress))
         options = ["--name", order.name, *label_options(order.labels), "--init"]
         options += ["--volume", f"{volume_name()}:{MOUNT_POINT}:ro", "--entrypoint", "sh"]
+        if order.package_cache:
+            options += ["--volume", f"{order.package_cache}:{package_cache.MOUNT_POINT}"]
         options += ["--network", order.network.mode] if order.network.mode else []
         # Podman would hand the host's proxy variables, passwords included, to every container.
         options += ["--http-proxy=false"] * (self._engine.name == "podman")
@@ -39,6 +41,8 @@ class ImageSource:
         return Container(id, f"/workspace/{order.workspace.root.name}")
 
     async def furnish(self, container: Container, order: Order) -> Mapping[str, str]:
+        if order.package_cache:
+            await self._engine.exec(container.id, ["chmod", "1777", package_cache.MOUNT_POINT], user="0")
         if not self._agentbox:
             return {}  # A login shell would replace the PATH that the image sets.
         return await self._shell.get(lambda: agentbox.shell_environment(self._engine, container))

@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from zelda.process import Command, Completed, Executor, end_marked
+from zelda.process import Command, Completed, Executor, any_marked, end_marked
 from zelda.sandbox.claude_binary import host_claude
 from zelda.sandbox.protocol import STEP_MARK, Entrance
 
@@ -38,6 +38,9 @@ class LocalSandbox:
 
     async def copy_out(self, *, with_git: bool = False) -> None:
         """It works in the workspace itself."""
+
+    async def is_only_files(self) -> bool:
+        return not await asyncio.to_thread(any_marked, _SANDBOX_MARK, str(self._folder))
 
     def shell(self) -> Entrance:
         return Entrance([self._env.get("SHELL") or self._shell()[0]], self._env, self._cwd)

@@ -44,6 +44,9 @@ class Sandbox(Protocol):
     async def copy_out(self, *, with_git: bool = False) -> None:
         """Make the workspace what it is inside. Installed dependencies need not come along."""
 
+    async def is_only_files(self) -> bool:
+        """Whether a copy of the workspace would be as good as this sandbox is now."""
+
     def shell(self) -> Entrance:
         """A shell for a person, in the project's folder."""
 

@@ -9,6 +9,7 @@ from zelda.config.models import Backend
 from zelda.config.resolution import ResolvedSuite
 from zelda.once import Once
 from zelda.process import Executor
+from zelda.sandbox import package_cache
 from zelda.sandbox.claude_volume import volume_name
 from zelda.sandbox.container import ContainerSandbox
 from zelda.sandbox.detection import Runtime, inside_container
@@ -48,13 +49,15 @@ class Sandboxes:
         self._execute = execute
         self._run_id = run_id
         self._endpoint = endpoint
+        labels = {PROJECT_LABEL: self.project, RUN_LABEL: run_id}
+        self._cache = package_cache.PackageCache(f"zelda-cache-{self.project}-{run_id}", labels)
         self._network = Once[Network]()
         self._sources: dict[tuple[object, ...], Source] = {}
 
     async def open(
-        self, suite: ResolvedSuite, backend: Backend, workspace: Workspace, progress: Progress
+        self, suite: ResolvedSuite, backend: Backend, workspace: Workspace, progress: Progress, *, one_of_many: bool = False
     ) -> Sandbox:
-        """A sandbox that is yet to be started."""
+        """A sandbox that is yet to be started. `one_of_many` will install the same as others."""
         listed = {
             name: self._known[name] for name in suite.execution.env or [] if name in self._known
         }
@@ -68,13 +71,17 @@ class Sandboxes:
         labels = {PROJECT_LABEL: self.project, RUN_LABEL: self._run_id, SANDBOX_LABEL: name}
         if self._runtime.orbstack:
             labels["dev.orbstack.domains"] = f"{name}.local"
-        order = Order(name, labels, network, workspace, progress)
+        cache = None
+        if one_of_many and suite.setup_command and not suite.execution.devcontainer:
+            cache, listed = await self._cache.volume(engine), package_cache.VARIABLES | listed
+        order = Order(name, labels, network, workspace, progress, cache)
         return ContainerSandbox(engine, self._source(suite, engine, listed), order, listed)
 
     async def close(self) -> None:
         """Remove what the run's evaluations shared."""
         for source in self._sources.values():
             await source.close()
+        await self._cache.close()
 
     async def _prepare(self, engine: Engine) -> Network:
         await engine.ensure_volume(volume_name())

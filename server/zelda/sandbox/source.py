@@ -26,6 +26,8 @@ class Order:
     network: Network
     workspace: Workspace
     progress: Progress
+    package_cache: str | None = None
+    """A volume to mount for `package_cache`."""
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,18 @@
 """`python -m zelda.worker RUN_FOLDER PROJECT_ROOT`"""
 
 import asyncio
+import gc
 import os
 import sys
+import uuid
 from pathlib import Path
 
 from filelock import FileLock
 
+from zelda.process import start_detached
 from zelda.records.files import write_atomically
 from zelda.records.run_folder import RunFolder
+from zelda.worker import watchdog
 
 # Readers take the lock for an instant, to see whether anyone holds it.
 _LOCK_SECONDS = 2
@@ -18,10 +22,18 @@ def main() -> None:
     run, project_root = RunFolder(Path(sys.argv[1])), Path(sys.argv[2])
     with FileLock(run.worker_lock, timeout=_LOCK_SECONDS):
         write_atomically(run.worker_pid, str(os.getpid()).encode())
-        # Only now: the launcher waits for the lock, and the agent SDK is slow to import.
-        from zelda.worker.scheduler import carry_out
+        argv = [sys.executable, "-P", "-m", watchdog.__name__, mark := uuid.uuid4().hex]
+        guard = start_detached(argv, env=os.environ, log=run.worker_log, tethered=True)
+        os.environ[watchdog.MARK] = mark
 
+        # Only now: the launcher waits for the lock, and the agent SDK is slow to import.
+        gc.disable()  # An import makes many objects and no garbage.
+        from zelda.worker.work import carry_out
+
+        gc.freeze()
+        gc.enable()
         asyncio.run(carry_out(run, project_root))
+        guard.communicate(b"All is tidy.")
 
 
 if __name__ == "__main__":

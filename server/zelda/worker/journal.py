@@ -1,20 +1,92 @@
 """Everything that the worker writes: events as they happen, and each evaluation's files."""
 
+import contextlib
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
-from zelda.records.evaluation import Evaluation
-from zelda.records.events import Event, EventType, append_event
+from zelda.errors import ZeldaError
+from zelda.records.evaluation import Evaluation, Provenance
+from zelda.records.events import Event, EventReader, EventType, append_event, drop_torn_line
 from zelda.records.files import timestamp
 from zelda.records.results import Results
 from zelda.records.run_folder import RunFolder
 from zelda.records.transcript import Transcript
+from zelda.runs.status import status_of
 
 _LONGEST_TEXT = 2000  # The transcript has it whole.
 
 
-def note_run(run: RunFolder, type: EventType, status: str) -> None:
-    run.note_status(status)
-    append_event(run.events, Event(run_id=run.id, timestamp=timestamp(), type=type, text=status))
+class Ledger:
+    """A run's, read once at the worker's start."""
+
+    def __init__(self, run: RunFolder) -> None:
+        self.run = run
+        self.results = Results(run.path.parent)
+        self.spent_usd = 0.0
+        self.starts: Counter[str] = Counter()
+        """How many waiting evaluations start from each tree."""
+        self._ids = list(dict.fromkeys(task.task_id for task in run.load().tasks))
+        self._statuses: dict[str, str] = dict.fromkeys(self._ids, "error")
+        self._origins: dict[str, Provenance] = {}
+        self._events: Counter[str | None] = Counter()
+        self._unannounced: list[str] = []
+        drop_torn_line(run.events)
+        last: dict[str | None, str] = {}
+        for event in EventReader(run.events).read_new():
+            self._events[event.task_id] += 1
+            last[event.task_id] = event.type
+        for id in self._ids:
+            with contextlib.suppress(ZeldaError):
+                self._note(self.results.load(id), last.get(id))
+
+    def _note(self, record: Evaluation, last_event: str | None) -> None:
+        self.spent_usd += record.cost_usd
+        ours = record.run_id == self.run.id
+        self._statuses[record.id] = record.status if ours or not record.unfinished else "error"
+        if ours and record.unfinished and record.provenance:
+            self._origins.setdefault(record.suite, record.provenance)
+            self.starts[record.provenance.workspace_tree] += 1
+        elif ours and last_event not in (None, "evaluation_finished"):
+            self._unannounced.append(record.id)  # A worker was killed between record and event.
+
+    @property
+    def waiting(self) -> list[str]:
+        return [id for id in self._ids if self._statuses[id] in ("pending", "in_progress")]
+
+    @property
+    def origins(self) -> list[Provenance]:
+        """One for each suite that has work waiting."""
+        return list(self._origins.values())
+
+    @property
+    def cancelled(self) -> bool:
+        return self.run.cancel_request.exists()
+
+    def journal(self, id: str, on_retry: Callable[[], None] = lambda: None) -> "Journal":
+        record = self.results.load(id)
+        # A killed worker wrote more events than its last record knows of.
+        record = record.with_(event_count=max(record.event_count, self._events[id]))
+        return Journal(self.results, self.run, record, self._statuses, on_retry)
+
+    def open(self) -> None:
+        for id in self._unannounced:
+            journal = Journal(self.results, self.run, self.results.load(id), self._statuses, lambda: None)
+            journal.announce()
+        self._tell("run_started", "running")
+
+    def close(self, **ending: Any) -> None:
+        """Give those that still wait this ending."""
+        for id in self.waiting:
+            journal = self.journal(id)
+            journal.finish(journal.record.with_(**ending))
+        self._tell("run_finished", status_of(self.run, set(self._statuses.values())))
+
+    def _tell(self, type: EventType, status: str) -> None:
+        self.run.note_status(status)
+        event = Event(run_id=self.run.id, timestamp=timestamp(), type=type, text=status)
+        append_event(self.run.events, event)
 
 
 @dataclass
@@ -24,27 +96,47 @@ class Journal:
     results: Results
     run: RunFolder
     record: Evaluation
+    statuses: dict[str, str]
+    on_retry: Callable[[], None]
 
     def start(self) -> Evaluation:
+        """Gives the record as it was waiting, which shows any earlier attempt."""
         self.notify("evaluation_started", "")
-        self.record = self.record.with_(status="in_progress", started_at=timestamp())
-        self.results.save(self.record)
-        return self.record
+        if not self.results.has_work(self.record.id):
+            self.record = self.record.with_(session_cost_usd=0, turn_count=None)
+        waiting = self.record
+        self._save(waiting.with_(status="in_progress", started_at=timestamp()))
+        return waiting
 
     def notify(self, type: EventType, text: str) -> None:
         self.record = self.record.with_(event_count=self.record.event_count + 1)
         self._append(type, text)
+        if type == "retry":
+            self.on_retry()
 
     def keep(self, transcript: Transcript, patch: bytes | None) -> None:
         self.results.save_transcript(self.record.id, transcript)
         if patch is not None:
             self.results.save_patch(self.record.id, patch)
 
+    def put_back(self, record: Evaluation) -> None:
+        self.notify("retry", "The endpoint is failing. This trial goes to the end of the queue")
+        self._save(self._merged(record).with_(status="pending", error=None))
+
     def finish(self, record: Evaluation) -> None:
         # The record first: whoever sees the event will read it.
-        self.record = record.with_(event_count=self.record.event_count + 1)
-        self.results.save(self.record)
-        self._append("evaluation_finished", record.verdict, record.cost_usd)
+        self._save(self._merged(record).with_(event_count=self.record.event_count + 1))
+        self.announce()
+
+    def announce(self) -> None:
+        self._append("evaluation_finished", self.record.verdict, self.record.cost_usd)
+
+    def _merged(self, record: Evaluation) -> Evaluation:
+        return record.with_(started_at=self.record.started_at, event_count=self.record.event_count)
+
+    def _save(self, record: Evaluation) -> None:
+        self.results.save(record)
+        self.record, self.statuses[record.id] = record, record.status
 
     def _append(self, type: EventType, text: str, cost_usd: float | None = None) -> None:
         event = Event(

@@ -1,58 +1,62 @@
-"""Carry out a run's evaluations, until they are done or someone cancels."""
+"""Carry out a run's waiting evaluations, until they are done or something says stop.
+
+It holds ids, not records, so that its memory does not grow with the run.
+"""
 
 import asyncio
-import contextlib
-import signal
-from pathlib import Path
+from collections import deque
+from collections.abc import Awaitable, Callable
 
-from zelda.errors import Code, explain
-from zelda.evaluation import evaluate
-from zelda.process import execute
-from zelda.records.results import Results
-from zelda.records.run_folder import RunFolder
-from zelda.runs.control import POLL_SECONDS
-from zelda.runs.plan import Plan
-from zelda.runs.status import read_run
-from zelda.worker.host import open_host
-from zelda.worker.journal import Journal, note_run
-from zelda.worker.trials import Trials
-from zelda.workspace.places import cache_folder, open_store, project_key, remove_tree
+from zelda.errors import explain
+from zelda.records.evaluation import Evaluation
+from zelda.worker.journal import Journal, Ledger
+from zelda.worker.pace import Pace, met_outage
+
+Evaluate = Callable[[Evaluation, Journal], Awaitable[Evaluation]]
+"""One evaluation in and one record out, wherever that happens. A cancel gives a record too."""
 
 
-async def carry_out(run: RunFolder, project_root: Path) -> None:
-    results = Results(run.path.parent)
-    journals = [Journal(results, run, results.load(task.task_id)) for task in run.load().tasks]
-    seeds = cache_folder() / "seeds" / project_key(project_root) / run.id
-    with contextlib.suppress(NotImplementedError):  # Windows has no such signal.
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, run.cancel_request.touch)
+class Scheduler:
+    def __init__(self, ledger: Ledger, pace: Pace, evaluate: Evaluate) -> None:
+        self._ledger = ledger
+        self._pace = pace
+        self._evaluate = evaluate
+        self._waiting = deque(ledger.waiting)
+        self._retried: set[str] = set()
 
-    note_run(run, "run_started", "running")
-    work = asyncio.create_task(_evaluate_all(run, project_root, journals, seeds))
-    while not work.done() and not run.cancel_request.exists():
-        await asyncio.wait([work], timeout=POLL_SECONDS)
-    work.cancel()
-    await asyncio.wait([work])
+    async def run(self) -> None:
+        """What it does not start stays waiting."""
+        running: set[asyncio.Task[None]] = set()
+        try:
+            while True:
+                while self._may_start() and len(running) < self._pace.width:
+                    running.add(asyncio.create_task(self._attempt(self._waiting.popleft())))
+                if not running:
+                    return
+                done, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+                for task in done:
+                    task.result()  # A record that cannot be stored ends the run.
+        finally:
+            for task in running:
+                task.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
 
-    failure = None if work.cancelled() else work.exception()
-    for journal in journals:
-        if journal.record.unfinished and isinstance(failure, Exception):
-            journal.finish(journal.record.failed_with(explain(failure)))
-        elif journal.record.unfinished:
-            journal.finish(journal.record.with_(status="cancelled"))
-    remove_tree(seeds)
-    note_run(run, "run_finished", read_run(results, run.id).status)
+    def _may_start(self) -> bool:
+        stopped = self._pace.fatal or self._pace.over_budget or self._ledger.cancelled
+        return bool(self._waiting) and not stopped
 
-
-async def _evaluate_all(
-    run: RunFolder, project_root: Path, journals: list[Journal], seeds: Path
-) -> None:
-    origins = [journal.record.provenance for journal in journals if journal.record.provenance]
-    trials = Trials(open_store(project_root, execute), Results(run.path.parent), seeds)
-    async with open_host(run.id, Plan.load(run.plan), project_root, origins) as host:
-        for journal in journals:
-            if run.cancel_request.exists():
-                return
-            record = await evaluate(await trials.of(journal.start()), host, journal)
-            journal.finish(record)
-            if record.error and record.error.code == Code.API_KEY_REFUSED:
-                raise record.error.as_error()
+    async def _attempt(self, id: str) -> None:
+        journal = self._ledger.journal(id, on_retry=self._pace.retried)
+        before = journal.start()
+        try:
+            after = await self._evaluate(before, journal)
+        except Exception as error:
+            after = before.failed_with(explain(error))
+        self._pace.ended(before, after)
+        # An outage before the model's first word has cost nothing, so one more try is free.
+        if met_outage(after) and not after.turn_count and id not in self._retried:
+            self._retried.add(id)
+            journal.put_back(after)
+            self._waiting.append(id)
+        else:
+            journal.finish(after)

@@ -1,13 +1,17 @@
 """From a planned record to a trial that stands without the project."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 
 from zelda.evaluation import Trial
 from zelda.git import Store
 from zelda.metrics.grading import Work
-from zelda.records.evaluation import Evaluation
+from zelda.once import Once
+from zelda.records.evaluation import Evaluation, Provenance
 from zelda.records.results import Results
 from zelda.setup.files import Scope, SetUp
+from zelda.workspace.prepared import Prepared
 from zelda.workspace.trees import read_tree
 from zelda.workspace.workspace import Seed, make_seed, read_files
 
@@ -15,24 +19,31 @@ from zelda.workspace.workspace import Seed, make_seed, read_files
 class Trials:
     """Evaluations that start from the same tree share one seed."""
 
-    def __init__(self, store: Store, results: Results, folder: Path) -> None:
-        self._results = results
+    def __init__(self, store: Store, results: Results, folder: Path, starts: Mapping[str, int]) -> None:
         self._store = store
+        self._results = results
         self._folder = folder
-        self._starts: dict[str, tuple[SetUp, Seed]] = {}
+        self._uses = starts
+        self._starts: dict[str, Once[tuple[SetUp, Seed]]] = defaultdict(Once)
+        self._prepared: dict[tuple[object, ...], Prepared] = {}
 
     async def of(self, record: Evaluation) -> Trial:
         origin = record.provenance
         assert origin
-        tree = origin.workspace_tree
-        if tree not in self._starts:
-            scope = Scope(origin.project_folder, tuple(origin.setup_paths))
-            setup = (await read_tree(self._store, tree, scope)).setup
-            self._starts[tree] = setup, await make_seed(self._store, tree, self._folder / tree)
+        suite, tree = origin.resolved_suite(), origin.workspace_tree
+        setup, seed = await self._starts[tree].get(lambda: self._start(origin))
+        prepared = None
+        if suite.setup_command and self._uses[tree] > 1:
+            key = tree, suite.name
+            folder = self._folder / f"prepared-{len(self._prepared)}"
+            prepared = self._prepared.setdefault(key, Prepared(folder))
         hidden = await read_files(self._store, origin.hidden_tests)
-        return Trial(
-            record, origin.resolved_suite(), *self._starts[tree], hidden, self._stored(record)
-        )
+        return Trial(record, suite, setup, seed, hidden, self._stored(record), prepared)
+
+    async def _start(self, origin: Provenance) -> tuple[SetUp, Seed]:
+        tree, scope = origin.workspace_tree, Scope(origin.project_folder, tuple(origin.setup_paths))
+        setup = (await read_tree(self._store, tree, scope)).setup
+        return setup, await make_seed(self._store, tree, self._folder / tree)
 
     def _stored(self, record: Evaluation) -> Work | None:
         patch = self._results.patch(record.id)

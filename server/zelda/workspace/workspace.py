@@ -14,6 +14,7 @@ from zelda.workspace.listing import BY_PRODUCTS, ignore, new_files
 from zelda.workspace.places import remove_tree, workspaces_folder
 from zelda.workspace.trees import edit_tree
 
+ASIDE = ".again"
 _IDENTITY = "[user]\nname = Zelda\nemail = zelda@localhost\n"
 
 
@@ -147,9 +148,9 @@ class Workspace:
         await asyncio.to_thread(remove_tree, self.folder)
 
 
-def workspace_of(evaluation: Evaluation, project: str, execute: Executor) -> Workspace:
+def workspace_of(evaluation: Evaluation, project: str, execute: Executor, *, aside: bool = False) -> Workspace:
     """Where an evaluation of the project with this key works."""
     origin = evaluation.provenance
     assert origin
-    folder = workspaces_folder(project) / evaluation.id
+    folder = workspaces_folder(project) / (evaluation.id + ASIDE * aside)
     return Workspace(folder, origin.repository_name, origin.project_folder, execute)

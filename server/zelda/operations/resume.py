@@ -1,0 +1,98 @@
+"""Take a run up again: only what is missing, from its own snapshot."""
+
+from dataclasses import dataclass
+
+from zelda.config.project import Project
+from zelda.errors import Code, ZeldaError
+from zelda.operations.dialogue import Dialogue
+from zelda.operations.ground import survey
+from zelda.operations.launch import begin
+from zelda.operations.outlook import Outlook
+from zelda.process import Executor
+from zelda.records.evaluation import Evaluation
+from zelda.records.results import Results
+from zelda.records.run_folder import RunFolder
+from zelda.runs.control import taking
+from zelda.runs.estimate import estimate
+from zelda.runs.ids import find_id
+from zelda.runs.plan import Plan, add_batch, enlist
+from zelda.runs.status import read_run
+from zelda.setup.files import Scope
+from zelda.setup.mcp import McpServer, chosen_servers
+from zelda.workspace.places import open_store
+from zelda.workspace.trees import read_tree
+
+
+@dataclass(frozen=True)
+class ResumeRequest:
+    run: str
+    trials: int = 0
+    """How many to add, for each suite and variant."""
+    jobs: int | None = None
+    budget_usd: float | None = None
+
+
+async def resume(
+    project: Project, request: ResumeRequest, dialogue: Dialogue, execute: Executor
+) -> RunFolder:
+    results = Results(project.results_dir)
+    run = results.run(find_id(results, request.run, "run"))
+    with taking(run):
+        plan, again = _what_is_left(results, run)
+        if request.trials and not plan.cells:
+            raise ZeldaError(
+                Code.INVALID_ARGUMENT,
+                f"{run.id} only groups evaluations, so it has no plan to add trials to",
+                "Add them to the run that made those evaluations.",
+            )
+        coming = again + plan.cells * request.trials
+        if not coming:
+            dialogue.inform(f"{run.id} has nothing left to do. `--trials N` adds trials.")
+            return run
+        distinct = list({(e.suite, e.variant): e for e in coming}.values())
+        suites = [evaluation.as_it_ran() for evaluation in distinct]
+        ground = await survey(project, suites, dialogue, execute, scripted=bool(plan.script))
+        budget = plan.budget_usd if request.budget_usd is None else request.budget_usd
+        plan = plan.with_(runtime=ground.runtime, jobs=request.jobs or plan.jobs, budget_usd=budget)
+        expected = None if plan.script else estimate(results, (e.suite for e in coming), plan.jobs)
+        Outlook(plan, coming, expected, ground.key_source).tell(dialogue)
+        await ground.ask(project, await _servers(project, distinct, execute), dialogue)
+
+        run.worker_pid.unlink(missing_ok=True)
+        run.cancel_request.unlink(missing_ok=True)
+        for evaluation in again:
+            results.path(evaluation.id).mkdir(exist_ok=True)
+            enlist(results, run, evaluation)
+        run.add_tasks(add_batch(results, run, plan, [request.trials] * len(plan.cells)))
+        return await begin(run, project)
+
+
+def _what_is_left(results: Results, run: RunFolder) -> tuple[Plan, list[Evaluation]]:
+    left = [e for e in read_run(results, run.id).evaluations if e.status != "done"]
+    plan = Plan.load(run.plan) if run.plan.exists() else _borrowed_plan(results, left)
+    again = []
+    for evaluation in left:
+        if not evaluation.provenance and (slot := plan.slots.get(evaluation.id)):
+            again.append(plan.record(slot).with_(id=evaluation.id))  # Deleted, or damaged.
+        # One that is still unfinished is in another run's hands.
+        elif evaluation.provenance and (evaluation.run_id == run.id or not evaluation.unfinished):
+            again += [evaluation] * (evaluation.scripted == bool(plan.script))
+    return plan, again
+
+
+def _borrowed_plan(results: Results, evaluations: list[Evaluation]) -> Plan:
+    """For a run.yaml that a person wrote."""
+    plans = (results.run(e.run_id).plan for e in evaluations if e.run_id)
+    theirs = next((Plan.load(file) for file in plans if file.exists()), Plan())
+    return Plan(script=theirs.script, jobs=theirs.jobs)
+
+
+async def _servers(project: Project, evaluations: list[Evaluation], execute: Executor) -> list[McpServer]:
+    store, servers = open_store(project.root, execute), {}
+    origins = {e.provenance.workspace_tree: e.provenance for e in evaluations if e.provenance}
+    for tree, origin in origins.items():
+        if any("mcp.json#" in piece for piece in origin.pieces):
+            setup = (await read_tree(store, tree, Scope(origin.project_folder))).setup
+            names = origin.resolved_suite().execution.mcp_servers
+            servers |= {server.name: server for server in chosen_servers(setup, names)}
+    return list(servers.values())
