@@ -13,8 +13,9 @@ from zelda.agent.credentials import Credentials
 from zelda.agent.recorder import Recorder
 from zelda.config.resolution import ResolvedSuite
 from zelda.errors import explain
+from zelda.metrics.bench import Bench
 from zelda.metrics.checks import set_up
-from zelda.metrics.grading import Bench, Work, grade
+from zelda.metrics.grading import Work, grade
 from zelda.metrics.judge import Judge
 from zelda.metrics.score import outcome
 from zelda.metrics.tampering import steers_the_runner
@@ -75,7 +76,7 @@ async def evaluate(trial: Trial, host: Host, listener: Listener) -> Evaluation:
         trial.suite.judge_model, host.credentials, host.sandboxes.local_env, listener.notify
     )
     known = trial.record.metrics if trial.stored else {}
-    metrics = dict(known)
+    metrics, usage = dict(known), trial.record.usage
     cleanup = contextlib.AsyncExitStack()
     ending: dict[str, Any]
     try:
@@ -84,6 +85,9 @@ async def evaluate(trial: Trial, host: Host, listener: Listener) -> Evaluation:
             await bench.sandbox.copy_in(await workspace.apply(work.patch))
         else:
             work = await _work(trial, bench, host.credentials, recorder, listener)
+        usage = {
+            one.piece.id: one.as_record() for one in work.usage(trial.setup, trial.suite.prompt)
+        }
         async for measurement in grade(work, trial.suite, trial.setup, bench, judge, known):
             metrics[measurement.metric] = measurement
         ending = {"status": "done", "outcome": outcome(work.transcript.ending, metrics)}
@@ -96,6 +100,7 @@ async def evaluate(trial: Trial, host: Host, listener: Listener) -> Evaluation:
     record = _with_session(trial, recorder, judge).with_(
         **ending,
         metrics={name: metrics[name] for name in trial.suite.metrics.enabled() if name in metrics},
+        usage=usage,
         workspace_path=str(workspace.root),
         duration_ms=trial.record.duration_ms + round((time.monotonic() - started) * 1000),
     )
@@ -112,7 +117,9 @@ async def _prepare(
     progress = functools.partial(listener.notify, "step")
     progress("Preparing the workspace")
     backend = trial.record.execution_backend or trial.suite.execution.backend
-    sandbox = await sandboxes.open(trial.suite, backend, workspace, progress, one_of_many=bool(trial.prepared))
+    sandbox = await sandboxes.open(
+        trial.suite, backend, workspace, progress, one_of_many=bool(trial.prepared)
+    )
     if trial.record.started_at:  # A killed worker may have left it running.
         await sandbox.stop()
     cleanup.push_async_callback(workspace.remove)
@@ -124,7 +131,11 @@ async def _prepare(
         await set_up(sandbox, trial.suite, progress)
         return bool(trial.prepared) and await sandbox.is_only_files()
 
-    await (trial.prepared.provide(workspace, run_setup_command) if trial.prepared else run_setup_command())
+    await (
+        trial.prepared.provide(workspace, run_setup_command)
+        if trial.prepared
+        else run_setup_command()
+    )
     if trial.suite.setup_command or sandbox.changes_workspace:
         await sandbox.copy_out()
         await workspace.mark_baseline()

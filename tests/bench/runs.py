@@ -38,7 +38,9 @@ def _overhead(machine, project):
 
     def session(_):
         command = [host_claude(), "-p", "Do the task.", "--allowedTools", "Bash"]
-        subprocess.run(command, cwd=project, env=machine.env, check=True, capture_output=True, input=b"")
+        subprocess.run(
+            command, cwd=project, env=machine.env, check=True, capture_output=True, input=b""
+        )
 
     def bare():
         with ThreadPoolExecutor(2) as pool:
@@ -64,7 +66,10 @@ def _show(machine):
     small = machine.zelda(project, "run", "--json")
     multiply(project, Evaluation.model_validate(stored(project, small.only)), range(2000))
     tasks = "".join(f"  - task_id: a-{number}\n" for number in range(2000))
-    write(project, {".zelda/runs/large/run.yaml": f"id: large\ncreated_at: x\nstatus: completed\ntasks:\n{tasks}"})
+    write(
+        project,
+        {".zelda/runs/large/run.yaml": f"id: large\ncreated_at: x\nstatus: x\ntasks:\n{tasks}"},
+    )
     large, start_up, bare = medians(
         7,
         timed(machine, project, SCRIPTS / "zelda", "show", "large"),
@@ -85,7 +90,10 @@ def _workspace(machine):
 
     started = time.perf_counter()
     seed = asyncio.run(seeded())
-    yield Row("the first snapshot and seed of 50,000 files, once, ms", (time.perf_counter() - started) * 1000)
+    yield Row(
+        "the first snapshot and seed of 50,000 files, once, ms",
+        (time.perf_counter() - started) * 1000,
+    )
     place = machine.folder / "place"
 
     def afresh(action):

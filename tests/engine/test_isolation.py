@@ -128,8 +128,10 @@ def test_agentbox_builds_its_image_once_and_does_nothing_else(machine, podman):
 
 
 def test_trials_share_the_package_managers_downloads(machine, podman):
-    setup = 'mkdir -p "$PIP_CACHE_DIR" && echo >> "$PIP_CACHE_DIR/seen" && wc -l < "$PIP_CACHE_DIR/seen" > n'
-    project = project_on(machine, USER_IMAGE, {"zelda/test-a.yaml": tested_by("grep 2 n", setupCommand=setup)})
+    setup = "d=$PIP_CACHE_DIR; mkdir -p $d && echo >> $d/seen && wc -l < $d/seen > n"
+    project = project_on(
+        machine, USER_IMAGE, {"zelda/test-a.yaml": tested_by("grep 2 n", setupCommand=setup)}
+    )
     machine.serve()
 
     ran = machine.zelda(project, "run", "--trials", 2, "--jobs", 1, "--json")

@@ -35,7 +35,16 @@ def test_trials_tags_gates_and_reports(machine):
     plan = machine.zelda(project, "run", "--tag", "quick", "--dry-run", "--json").json
     assert (plan["evaluationCount"], plan["expectedCostUsd"], model.requests) == (4, None, [])
 
-    options = ["--fail-under", 80, "--junit", "out/j.xml", "--markdown", "out/s.md", "--phase", "1e3"]
+    options = [
+        "--fail-under",
+        80,
+        "--junit",
+        "out/j.xml",
+        "--markdown",
+        "out/s.md",
+        "--phase",
+        "1e3",
+    ]
     ran = machine.zelda(project, "run", "--tag", "quick", *options, "--json")
 
     assert (ran.code, ran.json["status"], ran.json["phase"]) == (1, "completed", "1e3")
@@ -69,7 +78,9 @@ def test_cancel_from_another_process_then_resume_from_the_snapshot(machine):
     resumed = machine.zelda(project, "resume", "latest", "--trials", 1, "--json")
 
     assert (resumed.code, sessions(model)) == (0, 5)
-    assert [(e["trial"], e["outcome"]) for e in resumed.json["evaluations"]] == [(n, "passed") for n in (1, 2, 3, 4)]
+    assert [(e["trial"], e["outcome"]) for e in resumed.json["evaluations"]] == [
+        (n, "passed") for n in (1, 2, 3, 4)
+    ]
     assert "nothing left" in machine.zelda(project, "resume").err and sessions(model) == 5
 
 
@@ -80,12 +91,16 @@ def test_a_budget_stops_new_evaluations_and_says_so(machine):
     ran = machine.zelda(project, "run", "--trials", 3, "--jobs", 1, "--budget", 0.00001, "--json")
 
     assert (ran.code, ran.json["status"]) == (0, "completed") and "overshoot" in ran.err
-    assert statuses(ran.json) == ["done", "cancelled", "cancelled"] and "budget" in ran.json["reason"]
+    assert (
+        statuses(ran.json) == ["done", "cancelled", "cancelled"] and "budget" in ran.json["reason"]
+    )
     assert statuses(machine.zelda(project, "resume", "--budget", 9, "--json").json) == ["done"] * 3
 
 
 def test_max_cost_is_a_limit_of_the_agents(machine):
-    project = machine.project({"zelda/test-a.yaml": tested_by("true", execution={"maxCostUsd": 0.00001})})
+    project = machine.project(
+        {"zelda/test-a.yaml": tested_by("true", execution={"maxCostUsd": 0.00001})}
+    )
     machine.serve(agent=[bash("true")] * 3 + [DONE])
 
     evaluation = machine.zelda(project, "run", "--json").only
@@ -94,7 +109,9 @@ def test_max_cost_is_a_limit_of_the_agents(machine):
 
 
 def test_a_rate_limit_is_waited_out_and_is_not_the_agents_time(machine):
-    project = machine.project({"zelda/test-a.yaml": tested_by("true", execution={"timeoutSeconds": 5})})
+    project = machine.project(
+        {"zelda/test-a.yaml": tested_by("true", execution={"timeoutSeconds": 5})}
+    )
     refusals = iter([429, 529, 500, 429])
     machine.serve(lambda request: None if "count_tokens" in request.path else next(refusals, None))
 
@@ -107,7 +124,9 @@ def test_resume_only_grades_stored_work(machine):
     judged = suite(metrics={"requirementFulfillment": True})
     project = machine.project({"zelda/test-a.yaml": judged})
     fault = [400]
-    model = machine.serve(lambda r: fault[0] if r.role == "judge" else None, judge=[{"verdict": "fail"}])
+    model = machine.serve(
+        lambda r: fault[0] if r.role == "judge" else None, judge=[{"verdict": "fail"}]
+    )
     first = machine.zelda(project, "run", "--json")
     fault[0] = None
 
@@ -128,7 +147,9 @@ def test_resume_only_grades_stored_work(machine):
 )
 def test_setup_command_runs_once_where_a_copy_is_as_good(machine, setup, executions):
     counted = f"echo >> {machine.folder}/count; {setup}"
-    project = machine.project({"zelda/test-a.yaml": tested_by("test $(wc -l < state) = 2", setupCommand=counted)})
+    project = machine.project(
+        {"zelda/test-a.yaml": tested_by("test $(wc -l < state) = 2", setupCommand=counted)}
+    )
     machine.serve(agent=[bash("echo mine >> state"), DONE])
 
     ran = machine.zelda(project, "run", "--trials", 3, "--json")
@@ -158,14 +179,20 @@ def test_eight_launches_at_once_get_eight_ids(machine):
     project = machine.project({"zelda/test-a.yaml": suite()})
     machine.serve()
 
-    launches = [machine.start(project, "run", "--detach", "--budget", 0, "--json") for _ in range(8)]
+    launches = [
+        machine.start(project, "run", "--detach", "--budget", 0, "--json") for _ in range(8)
+    ]
 
     runs = [finish(launch).json for launch in launches]
-    assert len({run["id"] for run in runs}) == len({run["evaluations"][0]["id"] for run in runs}) == 8
+    assert (
+        len({run["id"] for run in runs}) == len({run["evaluations"][0]["id"] for run in runs}) == 8
+    )
 
 
 def test_a_worker_killed_at_random_points_loses_and_repeats_nothing(machine):
-    project = machine.project({"zelda/test-a.yaml": tested_by("test -f made", metrics={"requirementFulfillment": True})})
+    project = machine.project(
+        {"zelda/test-a.yaml": tested_by("test -f made", metrics={"requirementFulfillment": True})}
+    )
     work = bash("touch made; setsid nohup sleep 500 >/dev/null 2>&1 &")
     machine.serve(agent=[work, DONE], judge=[{"verdict": "pass", "quote": "added: made"}])
     run = machine.zelda(project, "run", "--trials", 8, "--jobs", 2, "--detach", "--json").json
@@ -174,7 +201,12 @@ def test_a_worker_killed_at_random_points_loses_and_repeats_nothing(machine):
 
     while kills < 20:
         lines = events(project).count("\n") + chance.choice([0, 1, 2, 4, 6, 9, 12, 16, 20])
-        eventually(lambda lines=lines: events(project).count("\n") >= lines or "run_finished" in events(project)[-200:], 120)
+        eventually(
+            lambda lines=lines: (
+                events(project).count("\n") >= lines or "run_finished" in events(project)[-200:]
+            ),
+            120,
+        )
         time.sleep(chance.random() / 10)
         ended = "run_finished" in events(project)[-200:]
         if not ended:
@@ -183,11 +215,16 @@ def test_a_worker_killed_at_random_points_loses_and_repeats_nothing(machine):
         eventually(lambda: not machine.processes())
         for file in project.glob(".zelda/runs/a-*/*.json"):
             content = json.loads(file.read_bytes())
-            if content.get("status") == "done" or ("messages" in content and (file.parent / "changes.patch").exists()):
+            if content.get("status") == "done" or (
+                "messages" in content and (file.parent / "changes.patch").exists()
+            ):
                 assert kept.setdefault(file, content) == content
         with (folder / "events.jsonl").open("a") as log:
             log.write('{"run_id": "torn')
-        left = sum(content.get("status") == "done" for content in kept.values()) >= len(run["evaluations"]) - 2
+        left = (
+            sum(content.get("status") == "done" for content in kept.values())
+            >= len(run["evaluations"]) - 2
+        )
         run = machine.zelda(project, "resume", "--detach", "--json", "--trials", 4 * left).json
 
     ran = machine.zelda(project, "show", "--follow", "--json")

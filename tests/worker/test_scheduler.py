@@ -10,14 +10,23 @@ from zelda.worker.pace import Pace
 from zelda.worker.scheduler import Scheduler
 
 SUITE = {"testSuiteName": "a", "execution": {"backend": "local"}}
-ORIGIN = Provenance(suite=SUITE, snapshot="", workspace_tree="", repository_name="", project_folder="", zelda_version="")
+ORIGIN = Provenance(
+    suite=SUITE,
+    snapshot="",
+    workspace_tree="",
+    repository_name="",
+    project_folder="",
+    zelda_version="",
+)
 OUTAGE = ZeldaError(Code.API_UNAVAILABLE, "HTTP 529", "Wait.")
 
 
 async def scheduled(folder, trials, pace, evaluate):
     results = Results(folder)
     run = results.new_run()
-    announce(run, add_batch(results, run, Plan(cells=[draft(ORIGIN, "local", scripted=False)]), [trials]))
+    announce(
+        run, add_batch(results, run, Plan(cells=[draft(ORIGIN, "local", scripted=False)]), [trials])
+    )
     await Scheduler(Ledger(run), pace, evaluate).run()
     return [evaluation.status for evaluation in read_run(results, run.id).evaluations]
 
@@ -64,4 +73,9 @@ async def test_a_lasting_outage_stops_the_run(tmp_path):
 
 def test_variants_take_turns_at_going_first():
     plan = Plan(cells=[draft(ORIGIN, "local", scripted=False)] * 2)
-    assert [(slot.trial, slot.cell) for slot in plan.next_batch([2, 2])] == [(1, 0), (1, 1), (2, 1), (2, 0)]
+    assert [(slot.trial, slot.cell) for slot in plan.next_batch([2, 2])] == [
+        (1, 0),
+        (1, 1),
+        (2, 1),
+        (2, 0),
+    ]

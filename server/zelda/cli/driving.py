@@ -21,7 +21,9 @@ from zelda.runs.status import read_run
 Start = Callable[[Project, Dialogue], Awaitable[RunFolder]]
 
 
-def drive(start: Start, ending: Ending, *, yes: bool, detach: bool = False, folder: Path | None = None) -> int:
+def drive(
+    start: Start, ending: Ending, *, yes: bool, detach: bool = False, folder: Path | None = None
+) -> int:
     if detach and ending != Ending(ending.as_json):
         raise ZeldaError(
             Code.INVALID_ARGUMENT,
@@ -45,7 +47,14 @@ def drive(start: Start, ending: Ending, *, yes: bool, detach: bool = False, fold
     return asyncio.run(go())
 
 
-def drive_run(request: RunRequest, ending: Ending, *, yes: bool, detach: bool = False, folder: Path | None = None) -> int:
+def drive_run(
+    request: RunRequest,
+    ending: Ending,
+    *,
+    yes: bool,
+    detach: bool = False,
+    folder: Path | None = None,
+) -> int:
     if not request.dry_run:
         return drive(
             lambda project, dialogue: launch(project, request, dialogue, execute),
@@ -59,7 +68,15 @@ def drive_run(request: RunRequest, ending: Ending, *, yes: bool, detach: bool = 
     if ending.as_json:
         print_json(outlook.as_json())
     else:
-        plan = grid([list(map(str, row)) for row in outlook.rows()], ["suite", "variant", "backend", "trials"], right=[3])
-        said = [*outlook.sentences(), outlook.key_source, "This was a dry run: nothing was started."]
+        plan = grid(
+            [list(map(str, row)) for row in outlook.rows()],
+            ["suite", "variant", "backend", "trials"],
+            right=[3],
+        )
+        said = [
+            *outlook.sentences(),
+            outlook.key_source,
+            "This was a dry run: nothing was started.",
+        ]
         console().print(stack(plan, plain("\n".join(said))))
     return 0

@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 import typer
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="An id, a unique start of one, or latest.")]
-RunId = Annotated[str, typer.Argument(metavar="RUN", help="An id, a unique start of one, or latest.")]
+RunId = Annotated[
+    str, typer.Argument(metavar="RUN", help="An id, a unique start of one, or latest.")
+]
 Suites = Annotated[
     list[str] | None,
     typer.Argument(metavar="SUITE", help="foo, test-foo or a path. Without any, all."),
@@ -26,18 +28,24 @@ Tags = Annotated[
 ]
 Trials = Annotated[int | None, typer.Option(metavar="N", min=1, help="Trials of each suite.")]
 Jobs = Annotated[
-    int | None, typer.Option("--jobs", "-j", metavar="N", min=1, help="Evaluations at a time; 4 unless told.")
+    int | None,
+    typer.Option("--jobs", "-j", metavar="N", min=1, help="Evaluations at a time; 4 unless told."),
 ]
 Budget = Annotated[
-    float | None, typer.Option(metavar="USD", min=0, help="Start nothing once the run has cost this much.")
+    float | None,
+    typer.Option(metavar="USD", min=0, help="Start nothing once the run has cost this much."),
 ]
 FailUnder = Annotated[
     float | None,
     typer.Option(metavar="PERCENT", min=0, max=100, help="Exit 1 if fewer of the trials pass."),
 ]
 Junit = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results as JUnit XML.")]
-Markdown = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a summary for a pull request.")]
+Markdown = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write a summary for a pull request.")
+]
 Detach = Annotated[bool, typer.Option("--detach", help="Start the run and return at once.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the plan and its cost, and run nothing.")]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Show the plan and its cost, and run nothing.")
+]
 Phase = Annotated[str | None, typer.Option(metavar="TEXT", help="Your label for the run.")]
 Summary = Annotated[str | None, typer.Option(metavar="TEXT", help="What the run is for.")]

@@ -15,8 +15,12 @@ def show(
     transcript: Annotated[
         bool, typer.Option("--transcript", help="Add what the agent said and did.")
     ] = False,
-    follow: Annotated[bool, typer.Option("--follow", "-f", help="Follow a run to its end.")] = False,
-    replay: Annotated[bool, typer.Option("--replay", help="Go through a run's events first.")] = False,
+    follow: Annotated[
+        bool, typer.Option("--follow", "-f", help="Follow a run to its end.")
+    ] = False,
+    replay: Annotated[
+        bool, typer.Option("--replay", help="Go through a run's events first.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Show a run or an evaluation."""
@@ -30,14 +34,20 @@ def show(
     from zelda.runs.status import read_evaluation, read_run
 
     results, terminal = Results(load_project(Path.cwd()).results_dir), console()
-    id = find_id(results, id, "run") if follow or replay else find_id(results, id, "run", "evaluation")
+    id = (
+        find_id(results, id, "run")
+        if follow or replay
+        else find_id(results, id, "run", "evaluation")
+    )
     if follow or replay:
         import asyncio
 
         from zelda.cli import watch
 
         if follow:
-            raise typer.Exit(asyncio.run(watch.watch(results.run(id), watch.Ending(as_json), owns=False)))
+            raise typer.Exit(
+                asyncio.run(watch.watch(results.run(id), watch.Ending(as_json), owns=False))
+            )
         asyncio.run(watch.replay(read_run(results, id), results))
     if results.is_run(id):
         run = read_run(results, id)

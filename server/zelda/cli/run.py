@@ -54,7 +54,9 @@ def run(
 
 def resume(
     run: options.RunId = "latest",
-    trials: Annotated[int, typer.Option(metavar="N", min=0, help="Add so many trials of each suite.")] = 0,
+    trials: Annotated[
+        int, typer.Option(metavar="N", min=0, help="Add so many trials of each suite.")
+    ] = 0,
     jobs: options.Jobs = None,
     budget: options.Budget = None,
     fail_under: options.FailUnder = None,
@@ -74,8 +76,16 @@ def resume(
     from zelda.operations.resume import resume as take_up
     from zelda.process import execute
 
-    request, ending = ResumeRequest(run, trials, jobs, budget), Ending(as_json, fail_under, junit, markdown)
-    code = drive(lambda project, dialogue: take_up(project, request, dialogue, execute), ending, yes=yes, detach=detach)
+    request, ending = (
+        ResumeRequest(run, trials, jobs, budget),
+        Ending(as_json, fail_under, junit, markdown),
+    )
+    code = drive(
+        lambda project, dialogue: take_up(project, request, dialogue, execute),
+        ending,
+        yes=yes,
+        detach=detach,
+    )
     raise typer.Exit(code)
 
 

@@ -79,7 +79,9 @@ def conclude(run: Run, results: Results, ending: Ending) -> int:
         return 130 if run.status == "cancelled" else 2
     rate = gate_rate(run.evaluations)
     if ending.fail_under is not None and rate < ending.fail_under:
-        errors.print(plain(f"{rate:.4g}% passed, which is under --fail-under {ending.fail_under:g}.", "red"))
+        errors.print(
+            plain(f"{rate:.4g}% passed, which is under --fail-under {ending.fail_under:g}.", "red")
+        )
         return 1
     return 0
 

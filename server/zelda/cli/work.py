@@ -46,5 +46,9 @@ def rescore(id: Id, scripted: Scripted = None, yes: Yes = False, as_json: JsonFl
     from zelda.operations.rescore import rescore as grade_again
     from zelda.process import execute
 
-    code = drive(lambda project, dialogue: grade_again(project, id, scripted, dialogue, execute), Ending(as_json), yes=yes)
+    code = drive(
+        lambda project, dialogue: grade_again(project, id, scripted, dialogue, execute),
+        Ending(as_json),
+        yes=yes,
+    )
     raise typer.Exit(code)

@@ -1,6 +1,5 @@
 """Read YAML 1.2 with merge keys into a `Document`. Whatever the text, this never raises."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,7 +30,9 @@ def read_document(text: str, code: Code = Code.CONFIG_PARSE_FAILED) -> Document:
         except (yaml.YAMLError, UnicodeError) as error:
             # libyaml looks ahead through brackets, and can reach its own limit before we see ours.
             if "maximum nesting depth" in str(error):
-                return unreadable(text, too_large(f"the file is nested deeper than {MAX_LEVELS} levels"))
+                return unreadable(
+                    text, too_large(f"the file is nested deeper than {MAX_LEVELS} levels")
+                )
         mended.mend(code)
         return _Reader(text, mended, code).read()
     except _PastLimit as limit:

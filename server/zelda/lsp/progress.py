@@ -96,7 +96,11 @@ async def _show_progress(server: LanguageServer, results: Results, run: RunFolde
         async for event in follow(run):
             ended += event.type == "evaluation_finished"
             if shown and event.type in _SHOWN:
-                message = inert(one_line(f"{ended}/{total} " * (total > 1) + f"{event.suite}: {event.text}", 120))
+                message = inert(
+                    one_line(
+                        f"{ended}/{total} " * (total > 1) + f"{event.suite}: {event.text}", 120
+                    )
+                )
                 progress.report(token, types.WorkDoneProgressReport(message=message))
                 await asyncio.sleep(0)  # A burst of events must not hold up typing.
     finally:

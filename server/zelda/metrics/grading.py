@@ -1,27 +1,26 @@
 """Measure each metric that a suite switches on."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 
 from zelda.config.resolution import ResolvedSuite
-from zelda.metrics import tampering
+from zelda.metrics.bench import Bench, check_work, flags
 from zelda.metrics.checks import Check
 from zelda.metrics.complexity import complexity
-from zelda.metrics.correctness import correctness, run_checks, stored_checks
+from zelda.metrics.correctness import stored_checks
 from zelda.metrics.efficiency import efficiency
 from zelda.metrics.evidence import Exhibit, blind, gather
 from zelda.metrics.fulfillment import fulfillment
 from zelda.metrics.judge import Judge
 from zelda.metrics.quality import quality
 from zelda.metrics.tool_usage import tool_usage
-from zelda.metrics.usage import usage
+from zelda.metrics.usage import Usage, usage
 from zelda.records.evaluation import Measurement
 from zelda.records.transcript import Transcript
-from zelda.sandbox.protocol import Sandbox
 from zelda.setup.files import SetUp
 from zelda.setup.pieces import pieces
-from zelda.workspace.workspace import Changed, File, Workspace
+from zelda.workspace.patch import read_patch
 
 
 @dataclass(frozen=True)
@@ -31,15 +30,9 @@ class Work:
     transcript: Transcript
     patch: bytes
 
-
-@dataclass(frozen=True)
-class Bench:
-    """Where the work lies for its checks."""
-
-    workspace: Workspace
-    sandbox: Sandbox
-    hidden: Mapping[str, File | None]
-    progress: Callable[[str], None]
+    def usage(self, setup: SetUp, prompt: str) -> list[Usage]:
+        changed = (change.path for change in read_patch(self.patch))
+        return usage(setup, pieces(setup), self.transcript, prompt, changed)
 
 
 async def grade(
@@ -73,35 +66,7 @@ async def grade(
         yield await fulfillment(suite, blind(exhibits, texts), judge)
     if "toolUsage" in wanted:
         bench.progress("Judging the use of the set-up")
-        paths = (change.path for change in changes)
-        usages = usage(setup, pieces(setup), work.transcript, suite.prompt, paths)
-        yield await tool_usage(suite.prompt, usages, exhibits, judge)
-
-
-async def check_work(suite: ResolvedSuite, bench: Bench, changes: list[Changed]) -> Measurement:
-    """Build and test, with the hidden tests laid over the work and their runner as it was."""
-    if bench.hidden:
-        restored = tampering.restorations(changes, suite.test_command or "")
-        files = {
-            path: None
-            if content is None
-            else File(content, "100755" if path.endswith(".sh") else "100644")
-            for path, content in restored.items()
-        }
-        await bench.workspace.lay(files := files | dict(bench.hidden))
-        await bench.sandbox.copy_in(list(files))
-    build, tests = await run_checks(suite, bench.sandbox, bench.progress)
-    measurement = correctness(suite.coverage_threshold, build, tests)
-    return measurement.with_(details=measurement.details | {"flags": flags(suite, changes)})
-
-
-def flags(suite: ResolvedSuite, changes: list[Changed]) -> list[str]:
-    runner = tampering.restorations(changes, suite.test_command or "")
-    tests = [path for path in tampering.changed_tests(changes) if path not in runner]
-    kinds = {"existing tests": tests, "how the tests are run": list(runner)}
-    return [
-        f"The agent changed {kind}: {', '.join(paths)}" for kind, paths in kinds.items() if paths
-    ]
+        yield await tool_usage(suite.prompt, work.usage(setup, suite.prompt), exhibits, judge)
 
 
 def _checks(measured: Mapping[str, Measurement]) -> list[Check]:

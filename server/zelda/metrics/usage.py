@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from wcmatch import glob
 
+from zelda.records.evaluation import PieceUse
 from zelda.records.transcript import Transcript
 from zelda.setup.files import SetUp
 from zelda.setup.pieces import Piece, front_matter
@@ -20,6 +21,12 @@ class Usage:
     piece: Piece
     loaded: bool
     uses: int
+
+    def as_record(self) -> PieceUse:
+        uses = None if self.piece.kind in INSTRUCTIONS else self.uses
+        return PieceUse(
+            kind=self.piece.kind, tokens=self.piece.tokens, loaded=self.loaded, uses=uses
+        )
 
 
 def usage(

@@ -71,7 +71,9 @@ async def propose(
     dialogue.point_out([found for found in findings if found.severity == "warning"])
     script = load_script(request.script) if request.script else None
     scripted = script is not None
-    ground = await survey(project, suites, dialogue, execute, scripted=scripted, needs_key=not request.dry_run)
+    ground = await survey(
+        project, suites, dialogue, execute, scripted=scripted, needs_key=not request.dry_run
+    )
 
     start = await capture(project, execute)
     with start.history(dialogue.inform) as history:

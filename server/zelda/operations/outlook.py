@@ -33,7 +33,9 @@ class Outlook:
         else:
             cost, time = money(self.expected.cost_usd), duration(self.expected.duration_ms)
             guessed = f" {counted(len(self.expected.guessed), 'suite')} had none."
-            yield f"{size}: about {cost} and {time}, by earlier results." + guessed * bool(self.expected.guessed)
+            yield f"{size}: about {cost} and {time}, by earlier results." + guessed * bool(
+                self.expected.guessed
+            )
         if self.plan.budget_usd is not None:
             yield (
                 f"Nothing starts once ${self.plan.budget_usd:g} is spent. What is under way goes "
@@ -48,8 +50,14 @@ class Outlook:
         what = f"the cost of {counted(self._jobs, 'evaluation')}"
         caps = [e.test_suite.execution.get("maxCostUsd") for e in self.coming]
         if all(caps):
-            return f"{what}, about {money(self._jobs * max(cap or 0 for cap in caps))} by maxCostUsd"
-        return f"{what}, about {money(self._jobs * self.expected.dearest_usd)}" if self.expected else what
+            return (
+                f"{what}, about {money(self._jobs * max(cap or 0 for cap in caps))} by maxCostUsd"
+            )
+        return (
+            f"{what}, about {money(self._jobs * self.expected.dearest_usd)}"
+            if self.expected
+            else what
+        )
 
     def tell(self, dialogue: Dialogue) -> None:
         if len(self.coming) > 1 or self.plan.budget_usd is not None:

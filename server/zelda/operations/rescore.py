@@ -14,9 +14,9 @@ from zelda.records.evaluation import Evaluation, SuiteSummary
 from zelda.records.files import write_atomically
 from zelda.records.results import Results
 from zelda.records.run_folder import RunFolder
+from zelda.runs.control import taking
 from zelda.runs.ids import evaluations_of
 from zelda.runs.plan import Plan, announce, enlist
-from zelda.runs.control import taking
 
 _JUDGE = ("judgeModel", "gatewayUrl")
 _CHECKS = (

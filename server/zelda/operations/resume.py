@@ -87,8 +87,11 @@ def _borrowed_plan(results: Results, evaluations: list[Evaluation]) -> Plan:
     return Plan(script=theirs.script, jobs=theirs.jobs)
 
 
-async def _servers(project: Project, evaluations: list[Evaluation], execute: Executor) -> list[McpServer]:
-    store, servers = open_store(project.root, execute), {}
+async def _servers(
+    project: Project, evaluations: list[Evaluation], execute: Executor
+) -> list[McpServer]:
+    store = open_store(project.root, execute)
+    servers: dict[str, McpServer] = {}
     origins = {e.provenance.workspace_tree: e.provenance for e in evaluations if e.provenance}
     for tree, origin in origins.items():
         if any("mcp.json#" in piece for piece in origin.pieces):

@@ -38,6 +38,15 @@ class Measurement(Record):
     reasoning: str = ""
 
 
+class PieceUse(Record):
+    """What the transcript shows of one piece of the set-up."""
+
+    kind: str
+    tokens: int
+    loaded: bool
+    uses: int | None = None
+
+
 class SuiteSummary(Record):
     name: str
     prompt: str = ""
@@ -100,6 +109,7 @@ class Evaluation(Record):
     """Why it was cancelled without anyone asking."""
     scripted: bool = False
     metrics: dict[str, Measurement] = {}
+    usage: dict[str, PieceUse] = {}
     requested_backend: Backend | None = None
     execution_backend: Backend | None = None
     workspace_path: str | None = None

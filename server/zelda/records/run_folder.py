@@ -70,7 +70,9 @@ class RunFolder:
             return
         run, text = self.load(), self.file.read_bytes().rstrip()
         if text.rpartition(b"\n")[2].startswith(b"  - task_id:"):
-            write_atomically(self.file, text + "".join(f"\n{_task_line(id)}" for id in ids).encode() + b"\n")
+            write_atomically(
+                self.file, text + "".join(f"\n{_task_line(id)}" for id in ids).encode() + b"\n"
+            )
         else:
             tasks = [*run.tasks, *(TaskRef(task_id=id) for id in ids)]
             self.save(run.model_copy(update={"tasks": tasks}))

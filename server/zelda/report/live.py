@@ -28,7 +28,9 @@ class LiveView:
         self._scripted = run.scripted
         self._single = len(run.evaluations) == 1
         self._everything = everything or self._single
-        self._labels = {e.id: e.suite if self._single else figures.label(e) for e in run.evaluations}
+        self._labels = {
+            e.id: e.suite if self._single else figures.label(e) for e in run.evaluations
+        }
         self._costs = {e.id: e.cost_usd for e in run.evaluations}
         self._ended = {e.id for e in run.evaluations if not e.unfinished and not everything}
         self._ended_before = len(self._ended)
@@ -79,7 +81,9 @@ class LiveView:
             plain(self.note, "dim"),
         )
         lines = [
-            Text.assemble("  ", plain(self._labels[id]), "  ", said, no_wrap=True, overflow="ellipsis")
+            Text.assemble(
+                "  ", plain(self._labels[id]), "  ", said, no_wrap=True, overflow="ellipsis"
+            )
             for id, said in active[: 0 if self._single else _MOST_ACTIVE]
         ]
         return Group(bar, *lines)

@@ -18,11 +18,18 @@ _MOST_LISTED = 12
 def run_view(run: Run, results: Results) -> RenderableType:
     cost = figures.cost(run.cost_usd, run.scripted)
     closing = Text.assemble(
-        plain(run.id, "bold"), " ", state(run.status), f": {figures.tally(run.evaluations)} ({cost})"
+        plain(run.id, "bold"),
+        " ",
+        state(run.status),
+        f": {figures.tally(run.evaluations)} ({cost})",
     )
-    notes = [plain(one_line(text, 300), "dim") for text in (run.file.phase, run.file.summary) if text]
+    notes = [
+        plain(one_line(text, 300), "dim") for text in (run.file.phase, run.file.summary) if text
+    ]
     if run.reason:
-        notes.append(plain(f"{run.reason}. `zelda resume {run.id} --budget USD` goes on.", "yellow"))
+        notes.append(
+            plain(f"{run.reason}. `zelda resume {run.id} --budget USD` goes on.", "yellow")
+        )
     elif run.status in ("error", "cancelled"):
         notes.append(plain(f"`zelda resume {run.id}` does what is missing.", "dim"))
     if len(run.evaluations) == 1 and (only := run.evaluations[0]).timestamp:
@@ -44,7 +51,9 @@ def tallies_view(tallies: list[Tally]) -> RenderableType:
         "passed (95%)": [figures.pass_rate(t.passed, t.n) for t in tallies],
     }
     for k in (2, 3):
-        columns[f"pass^{k}"] = [figures.percent(t.all_pass(k)) for t in tallies] * any(t.n >= k for t in tallies)
+        columns[f"pass^{k}"] = [figures.percent(t.all_pass(k)) for t in tallies] * any(
+            t.n >= k for t in tallies
+        )
     for title, verdict in (("ungraded", "ungraded"), ("errors", "error")):
         counts = [t.count(verdict) for t in tallies]
         columns[title] = [str(count or "") for count in counts] * any(counts)
@@ -52,19 +61,32 @@ def tallies_view(tallies: list[Tally]) -> RenderableType:
     columns["time"] = [figures.duration(t.duration_ms) for t in tallies]
     shown = {title: cells for title, cells in columns.items() if cells}
     first_figure = 2 + ("variant" in shown)
-    return grid(zip(*shown.values(), strict=True), list(shown), right=range(first_figure, len(shown)))
+    return grid(
+        zip(*shown.values(), strict=True), list(shown), right=range(first_figure, len(shown))
+    )
 
 
 def _failing_criteria(tallies: list[Tally]) -> RenderableType | None:
-    failing = [(n, t, text) for t in tallies if t.variant == WORKING_TREE for text, n in t.failing_criteria]
+    failing = [
+        (n, t, text) for t in tallies if t.variant == WORKING_TREE for text, n in t.failing_criteria
+    ]
     failing.sort(key=lambda row: -row[0])
-    rows = [[f"{n} of {len(t.evaluations)}", t.suite, one_line(text, 200)] for n, t, text in failing[:5]]
+    rows = [
+        [f"{n} of {len(t.evaluations)}", t.suite, one_line(text, 200)] for n, t, text in failing[:5]
+    ]
     return grid(rows, ["failed", "suite", "criterion"]) if rows else None
 
 
 def _worth_a_look(run: Run) -> RenderableType | None:
     """Every evaluation of a small run, and of a large one the first that did not pass."""
     few = len(run.evaluations) <= _MOST_LISTED
-    chosen = [e for e in run.evaluations if few or (e.verdict in ("failed", "ungraded", "error") and e.variant == WORKING_TREE)]
-    rows: list[list[Cell]] = [[e.id, state(e.verdict), plain(figures.label(e), "dim")] for e in chosen[: _MOST_LISTED if few else 5]]
+    chosen = [
+        e
+        for e in run.evaluations
+        if few or (e.verdict in ("failed", "ungraded", "error") and e.variant == WORKING_TREE)
+    ]
+    rows: list[list[Cell]] = [
+        [e.id, state(e.verdict), plain(figures.label(e), "dim")]
+        for e in chosen[: _MOST_LISTED if few else 5]
+    ]
     return grid(rows, ["`zelda show` gives more", "", ""]) if rows else None

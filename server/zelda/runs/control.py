@@ -12,8 +12,8 @@ from filelock import FileLock, Timeout
 from zelda.errors import Code, ZeldaError
 from zelda.process import start_detached
 from zelda.records.evaluation import Evaluation
-from zelda.records.results import Results
 from zelda.records.events import Event, EventReader
+from zelda.records.results import Results
 from zelda.records.run_folder import RunFolder
 
 POLL_SECONDS = 0.05

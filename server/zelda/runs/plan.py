@@ -36,7 +36,9 @@ class Plan(Record):
     slots: dict[str, Slot] = {}
 
     def record(self, slot: Slot) -> Evaluation:
-        return self.cells[slot.cell].with_(trial=slot.trial, batch=slot.batch, timestamp=timestamp())
+        return self.cells[slot.cell].with_(
+            trial=slot.trial, batch=slot.batch, timestamp=timestamp()
+        )
 
     def next_batch(self, trials: Sequence[int]) -> Iterator[Slot]:
         """So many more for each cell, interleaved, so that a drift hits all variants alike."""
@@ -80,7 +82,9 @@ def add_batch(results: Results, run: RunFolder, plan: Plan, trials: Sequence[int
 
 def enlist(results: Results, run: RunFolder, evaluation: Evaluation) -> None:
     """Store an evaluation as waiting for this run's worker."""
-    waiting = evaluation.with_(run_id=run.id, status="pending", outcome=None, error=None, skipped=None)
+    waiting = evaluation.with_(
+        run_id=run.id, status="pending", outcome=None, error=None, skipped=None
+    )
     results.save(waiting)
 
 

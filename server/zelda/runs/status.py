@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from zelda.analysis.comparison import Comparison, comparisons_within
+from zelda.analysis.coverage import PieceCoverage, coverage
 from zelda.analysis.summary import Tally, tallies
 from zelda.config.models import RunFile
 from zelda.errors import Code, ZeldaError
@@ -58,6 +59,10 @@ class Run:
         """None where scripted results are mixed with real ones."""
         mixed = len({e.scripted for e in self.evaluations if e.timestamp}) > 1
         return [] if mixed else comparisons_within(self.evaluations)
+
+    @functools.cached_property
+    def coverage(self) -> list[PieceCoverage]:
+        return coverage(self.evaluations)
 
     @property
     def scripted(self) -> bool:

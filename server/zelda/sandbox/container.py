@@ -199,12 +199,18 @@ class ContainerSandbox:
         file.unlink()
 
     async def _tar(
-        self, arguments: list[str], *, stdin: bytes | Path = b"", on_output: Callable[[bytes], object] | None = None
+        self,
+        arguments: list[str],
+        *,
+        stdin: bytes | Path = b"",
+        on_output: Callable[[bytes], object] | None = None,
     ) -> bool:
         """Twice as quick as the engine's own copy, which serves where this cannot."""
         if not self._has_tar:
             return False
-        argv = self._engine.exec_argv(self._container.id, ["tar", *arguments], user=self._container.user)
+        argv = self._engine.exec_argv(
+            self._container.id, ["tar", *arguments], user=self._container.user
+        )
         command = Command(argv, env=self._engine.env, stdin=stdin, on_output=on_output)
         return (await self._engine.execute(command)).ok
 

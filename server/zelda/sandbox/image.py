@@ -42,7 +42,9 @@ class ImageSource:
 
     async def furnish(self, container: Container, order: Order) -> Mapping[str, str]:
         if order.package_cache:
-            await self._engine.exec(container.id, ["chmod", "1777", package_cache.MOUNT_POINT], user="0")
+            await self._engine.exec(
+                container.id, ["chmod", "1777", package_cache.MOUNT_POINT], user="0"
+            )
         if not self._agentbox:
             return {}  # A login shell would replace the PATH that the image sets.
         return await self._shell.get(lambda: agentbox.shell_environment(self._engine, container))

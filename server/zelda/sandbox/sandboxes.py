@@ -55,7 +55,13 @@ class Sandboxes:
         self._sources: dict[tuple[object, ...], Source] = {}
 
     async def open(
-        self, suite: ResolvedSuite, backend: Backend, workspace: Workspace, progress: Progress, *, one_of_many: bool = False
+        self,
+        suite: ResolvedSuite,
+        backend: Backend,
+        workspace: Workspace,
+        progress: Progress,
+        *,
+        one_of_many: bool = False,
     ) -> Sandbox:
         """A sandbox that is yet to be started. `one_of_many` will install the same as others."""
         listed = {

@@ -37,13 +37,27 @@ class Piece:
     """A section's lines in its file, counted from 0."""
 
     @property
+    def tokens(self) -> int:
+        """Roughly what it adds to every session. Of a skill or a sub-agent, that is its listing."""
+        if self.kind in ("section", "rule"):
+            return -(-len(self.content) // 4)
+        listed = self.kind in ("skill", "agent", "command")
+        return (
+            len(f"- {self.name}: {front_matter(self.content).get('description', '')}".encode())
+            // 4
+            * listed
+        )
+
+    @property
     def sha256(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
 
 
 def pieces(setup: SetUp) -> list[Piece]:
     """Every piece. A file that is none of the known kinds, such as a hook, is a `file`."""
-    kinds = {path: _classify(setup, path) for path in sorted(setup.files)}
+    kinds = {
+        path: _classify(setup, path) for path in sorted(setup.steering()) if path in setup.files
+    }
     skills = [posixpath.dirname(path) for path, (kind, _) in kinds.items() if kind == "skill"]
     found: list[Piece] = []
     for path, (kind, name) in kinds.items():

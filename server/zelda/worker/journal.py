@@ -72,7 +72,9 @@ class Ledger:
 
     def open(self) -> None:
         for id in self._unannounced:
-            journal = Journal(self.results, self.run, self.results.load(id), self._statuses, lambda: None)
+            journal = Journal(
+                self.results, self.run, self.results.load(id), self._statuses, lambda: None
+            )
             journal.announce()
         self._tell("run_started", "running")
 

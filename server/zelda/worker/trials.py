@@ -19,7 +19,9 @@ from zelda.workspace.workspace import Seed, make_seed, read_files
 class Trials:
     """Evaluations that start from the same tree share one seed."""
 
-    def __init__(self, store: Store, results: Results, folder: Path, starts: Mapping[str, int]) -> None:
+    def __init__(
+        self, store: Store, results: Results, folder: Path, starts: Mapping[str, int]
+    ) -> None:
         self._store = store
         self._results = results
         self._folder = folder

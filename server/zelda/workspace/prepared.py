@@ -54,7 +54,10 @@ def _mentions(root: Path, place: bytes) -> bool:
                 if place in os.fsencode(path.readlink()):
                     return True
             elif path.is_file() and os.access(path, os.R_OK) and path.stat().st_size:
-                with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+                with (
+                    path.open("rb") as file,
+                    mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+                ):
                     if content.find(place) >= 0:
                         return True
     return False

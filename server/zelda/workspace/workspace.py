@@ -148,7 +148,9 @@ class Workspace:
         await asyncio.to_thread(remove_tree, self.folder)
 
 
-def workspace_of(evaluation: Evaluation, project: str, execute: Executor, *, aside: bool = False) -> Workspace:
+def workspace_of(
+    evaluation: Evaluation, project: str, execute: Executor, *, aside: bool = False
+) -> Workspace:
     """Where an evaluation of the project with this key works."""
     origin = evaluation.provenance
     assert origin
