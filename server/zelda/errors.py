@@ -49,6 +49,11 @@ class Code(StrEnum):
     GIT_FAILED = auto()
     CLONE_FAILED = auto()
     REF_NOT_FOUND = auto()
+    COMMIT_WITHOUT_PARENT = auto()
+    COMMIT_WITHOUT_CODE = auto()
+    COMMIT_WITHOUT_TESTS = auto()
+    SUITE_EXISTS = auto()
+    DRAFT_INCOMPLETE = auto()
 
     API_KEY_MISSING = auto()
     API_KEY_REFUSED = auto()

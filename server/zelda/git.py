@@ -53,6 +53,17 @@ class Head:
     dirty: bool
 
 
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    parent: str | None
+    """The first, of a merge."""
+    date: str
+    message: str
+    files: Mapping[str, Entry | None]
+    """What differs from the parent; None for a file that was deleted."""
+
+
 async def git_version(execute: Executor) -> str:
     command = Command(["git", "--version"])
     return _checked(await execute(command), "--version").decode().split()[2]
@@ -103,6 +114,24 @@ class Checkout:
         )
         return _line(found.stdout) if found.ok else None
 
+    async def commit(self, id: str) -> Commit:
+        (found,) = await self._log("-1", "-m", "--first-parent", id, "--")
+        return found
+
+    async def recent_commits(self, folder: str, most: int) -> list[Commit]:
+        """Those that touch a folder, newest first, without merges. No file's content is read."""
+        within = [f":(literal){folder}"] * bool(folder)
+        return await self._log(f"-{most}", "--no-merges", "--full-diff", "HEAD", "--", *within)
+
+    async def changed_lines(self, commit: str) -> dict[str, int]:
+        """Added and removed together, for each path. A binary file has none."""
+        listing = await self._run("diff-tree", "-r", "-z", "--numstat", f"{commit}^", commit)
+        rows = (line.split("\t", 2) for line in _paths(listing))
+        return {path: sum(int(n) for n in counts if n != "-") for *counts, path in rows}
+
+    async def _log(self, *selection: str) -> list[Commit]:
+        return _commits(await self._run(*_LOG, *selection))
+
     async def export(self, commit: str, folder: Path, index: Path) -> dict[str, Entry]:
         """Write a commit's files to a folder, leaving the repository and its index as they are."""
         elsewhere = {"GIT_INDEX_FILE": str(index), "GIT_WORK_TREE": str(folder)}
@@ -136,6 +165,11 @@ class Checkout:
         return await self.execute(command)
 
 
+# Whatever the user's configuration could change about the output is spelt out.
+_LOG = (
+    *("log", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-relative", "--no-color"),
+    *("--no-show-signature", "--encoding=UTF-8", "--format=%H%x00%P%x00%as%x00%B"),
+)
 _LIST_IGNORED = ("ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
 
 
@@ -312,6 +346,22 @@ def _entries(listing: bytes) -> dict[str, Entry]:
         mode, _, blob = facts.split()
         found[path] = Entry(mode, blob)
     return found
+
+
+def _commits(log: bytes) -> list[Commit]:
+    fields, commits = iter(log.split(b"\0")), []
+    files: dict[str, Entry | None] = {}
+    for field in filter(None, fields):
+        if field.lstrip().startswith(b":"):
+            _, mode, _, blob, _ = field.decode().split()
+            files[os.fsdecode(next(fields))] = Entry(mode, blob) if int(mode) else None
+        else:
+            parents, date, message = (next(fields).decode(errors="replace") for _ in range(3))
+            files = {}
+            commits.append(
+                Commit(_line(field), parents.split(" ")[0] or None, date, message, files)
+            )
+    return commits
 
 
 def _joined(paths: Iterable[str]) -> bytes:

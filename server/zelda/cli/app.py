@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from zelda import __version__
-from zelda.cli import check, demo, project, report, results, run, work, workspaces
+from zelda.cli import check, demo, history, project, report, results, run, work, workspaces
 from zelda.errors import Code, ZeldaError
 
 
@@ -30,6 +30,8 @@ app = typer.Typer(
 for command in (
     demo.demo,
     project.init,
+    history.new,
+    history.verify,
     check.check,
     check.config,
     project.doctor,

@@ -64,7 +64,8 @@ def detect_toolchain(root: Path) -> Toolchain:
     if (root / "package.json").is_file():
         return _node(root)
     if any((root / name).is_file() for name in _PYTHON_FILES):
-        return _python(root)
+        folders = any((root / name).is_dir() for name in ("tests", "test"))
+        return _python(root, has_tests=folders or any(root.glob("test_*.py")))
     if (root / "go.mod").is_file():
         return Toolchain(None, None, "go test ./...")
     if (root / "Cargo.toml").is_file():
@@ -72,6 +73,11 @@ def detect_toolchain(root: Path) -> Toolchain:
     if "\ntest:" in f"\n{_text(root / 'Makefile')}":
         return Toolchain(None, None, "make test")
     return Toolchain(None, None, None)
+
+
+def pytest_toolchain(root: Path) -> Toolchain:
+    """For a folder that is known to hold Python tests, wherever they lie."""
+    return _python(root, has_tests=True)
 
 
 def _node(root: Path) -> Toolchain:
@@ -84,10 +90,7 @@ def _node(root: Path) -> Toolchain:
     return Toolchain(lock, setup, test if script and "no test specified" not in script else None)
 
 
-def _python(root: Path) -> Toolchain:
-    has_tests = any((root / name).is_dir() for name in ("tests", "test")) or any(
-        root.glob("test_*.py")
-    )
+def _python(root: Path, *, has_tests: bool) -> Toolchain:
     if lock := _nearest_lock(root, _PYTHON_LOCKS):
         setup, run = _PYTHON_LOCKS[lock]
         return Toolchain(lock, setup, f"{run} pytest" if has_tests else None)

@@ -1,0 +1,78 @@
+"""Run a suite's checks as an evaluation would, with known changes in place of an agent's."""
+
+import asyncio
+import contextlib
+import re
+from collections.abc import AsyncIterator, Callable, Mapping
+from dataclasses import dataclass
+
+from zelda.analysis.verification import Attempt, Result
+from zelda.config.models import Backend
+from zelda.config.resolution import ResolvedSuite
+from zelda.metrics.bench import Bench, check_work
+from zelda.metrics.checks import set_up
+from zelda.metrics.correctness import stored_checks
+from zelda.records.evaluation import Measurement
+from zelda.sandbox.sandboxes import Sandboxes
+from zelda.workspace.workspace import File, Seed, Workspace
+
+_LINES_SHOWN = 25
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_RESULTS: dict[bool | None, Result] = {True: "passed", False: "failed", None: "unmeasured"}
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    suite: ResolvedSuite
+    backend: Backend
+    sandboxes: Sandboxes
+    workspace: Workspace
+    seed: Seed
+    hidden: Mapping[str, File | None]
+
+    async def attempt(
+        self, work: Mapping[str, File | None], progress: Callable[[str], None]
+    ) -> Attempt:
+        """Each starts afresh, so that what one leaves behind cannot decide the next."""
+        workspace = self.workspace
+        async with sure_cleanup() as cleanup:
+            sandbox = await self.sandboxes.open(self.suite, self.backend, workspace, progress)
+            cleanup.push_async_callback(workspace.remove)
+            cleanup.push_async_callback(sandbox.stop)
+            await workspace.create(self.seed)
+            await sandbox.start()
+            await set_up(sandbox, self.suite, progress)
+            await sandbox.copy_out()
+            await workspace.mark_baseline()
+            if work:
+                await workspace.lay(work)
+                await sandbox.copy_in(list(work))
+                await workspace.diff()
+            bench = Bench(workspace, sandbox, self.hidden, progress)
+            return _attempt(await check_work(self.suite, bench, await workspace.changes()))
+
+
+@contextlib.asynccontextmanager
+async def sure_cleanup() -> AsyncIterator[contextlib.AsyncExitStack]:
+    """An exit stack that runs to its end even if the cancel comes while it does."""
+    stack = contextlib.AsyncExitStack()
+    try:
+        yield stack
+    finally:
+        closing, cancelled = asyncio.create_task(stack.aclose()), False
+        while not closing.done():
+            try:
+                await asyncio.wait([closing])
+            except asyncio.CancelledError:
+                cancelled = True
+        closing.result()
+        if cancelled:
+            raise asyncio.CancelledError
+
+
+def _attempt(measurement: Measurement) -> Attempt:
+    checks = stored_checks(measurement)
+    deciding = next((check for check in checks if not check.ok), checks[-1])
+    lines = _COLOUR.sub("", deciding.output).rstrip().splitlines()[-_LINES_SHOWN:]
+    output = "\n".join(line[:500] for line in lines).strip("\n")
+    return Attempt(_RESULTS[measurement.passed], measurement.reasoning or "", output)

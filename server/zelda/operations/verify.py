@@ -1,0 +1,162 @@
+"""Show, with no model, that suites' checks fail before their solutions and pass with them."""
+
+import os
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from zelda.agent.credentials import read_dotenv, scripted_credentials
+from zelda.analysis.verification import Attempt, Verification, conclude
+from zelda.config.models import Backend
+from zelda.config.project import Project, load_suites
+from zelda.config.resolution import ResolvedSuite
+from zelda.errors import Code, ZeldaError
+from zelda.operations.check import findings_for
+from zelda.operations.dialogue import Dialogue, Question, require_consent
+from zelda.operations.ground import Ground, survey
+from zelda.operations.questions import ON_THE_HOST
+from zelda.operations.rehearsal import Rehearsal, sure_cleanup
+from zelda.operations.start import Start, capture
+from zelda.process import Executor
+from zelda.records.evaluation import Provenance
+from zelda.sandbox.sandboxes import Sandboxes
+from zelda.workspace.handover import claim
+from zelda.workspace.history import History
+from zelda.workspace.places import cache_folder, remove_tree, workspaces_folder
+from zelda.workspace.workspace import File, Workspace, make_seed, read_files
+
+# Its own subject, so that a yes to the checks is not a yes to an agent.
+_CHECKS_ON_THE_HOST = Question(
+    "Run the suites' commands on this machine?\n"
+    "No container runtime can be used, so they would have your permissions and see your files.",
+    "fallback for checks",
+    ON_THE_HOST.remedy,
+)
+
+
+@dataclass(frozen=True)
+class VerifyRequest:
+    suites: Sequence[str]
+    cwd: Path
+    backend: Backend | None
+    trials: int
+
+
+async def verify(
+    project: Project,
+    request: VerifyRequest,
+    dialogue: Dialogue,
+    execute: Executor,
+    on_result: Callable[[Verification], None],
+) -> list[Verification]:
+    """A suite that cannot be tried gets an `error`, and the others still have their turn."""
+    suites = _suites(project, request)
+    findings = findings_for(project, [suite.name for suite in suites])
+    dialogue.point_out([found for found in findings if found.severity == "warning"])
+    ground = await survey(project, suites, dialogue, execute, scripted=False, needs_key=False)
+    for question in ground.questions:
+        asked = _CHECKS_ON_THE_HOST if question is ON_THE_HOST else question
+        await require_consent(asked, project.root, dialogue)
+
+    start = await capture(project, execute)
+    for warning in start.warnings:
+        dialogue.warn(warning)
+    results = []
+    async with sure_cleanup() as cleanup:
+        history = cleanup.enter_context(start.history(dialogue.inform))
+        sandboxes = _sandboxes(start, ground, execute)
+        folder = workspaces_folder(sandboxes.project) / f"verify-{uuid.uuid4().hex[:8]}"
+        cleanup.enter_context(claim(folder))  # `zelda clean` spares it, and the seed of its name.
+        cleanup.push_async_callback(sandboxes.close)
+        verifier = _Verifier(start, history, sandboxes, folder, request.trials, dialogue)
+        for suite, backend in zip(suites, ground.backends, strict=True):
+            try:
+                result = await verifier.verify(suite, backend)
+            except ZeldaError as error:
+                result = Verification(suite.name, backend, "error", error.message, error=error)
+            on_result(result)
+            results.append(result)
+    for warning in history.warnings:
+        dialogue.warn(warning)
+    return results
+
+
+@dataclass(frozen=True)
+class _Verifier:
+    start: Start
+    history: History
+    sandboxes: Sandboxes
+    folder: Path
+    trials: int
+    dialogue: Dialogue
+
+    async def verify(self, suite: ResolvedSuite, backend: Backend) -> Verification:
+        if not (suite.test_command or suite.build_command):
+            reason = "It has no testCommand or buildCommand."
+            return Verification(suite.name, backend, "skipped", reason)
+        store, origin = self.start.store, await self.start.provenance(suite, self.history)
+        solution = await self._solution(suite, origin)
+        seed_folder = cache_folder() / "seeds" / self.sandboxes.project / self.folder.name
+        try:
+            rehearsal = Rehearsal(
+                suite,
+                backend,
+                self.sandboxes,
+                Workspace(
+                    self.folder, origin.repository_name, origin.project_folder, store.execute
+                ),
+                await make_seed(store, origin.workspace_tree, seed_folder),
+                await read_files(store, origin.hidden_tests),
+            )
+            before = await self._repeat(rehearsal, {}, "before")
+            after = [] if solution is None else await self._repeat(rehearsal, solution, "solved")
+        finally:
+            remove_tree(seed_folder)
+        return conclude(suite.name, backend, before, after)
+
+    async def _solution(
+        self, suite: ResolvedSuite, origin: Provenance
+    ) -> dict[str, File | None] | None:
+        """What an agent would have to change to arrive at the solution's code."""
+        if not suite.solution:
+            return None
+        at_solution = suite.model_copy(update={"ref": suite.solution})
+        solved = await self.start.provenance(at_solution, self.history)
+        changes = await self.start.store.changes(origin.workspace_tree, solved.workspace_tree)
+        return await read_files(self.start.store, {path: new for path, (_, new) in changes.items()})
+
+    async def _repeat(
+        self, rehearsal: Rehearsal, work: Mapping[str, File | None], side: str
+    ) -> list[Attempt]:
+        return [
+            await rehearsal.attempt(work, self._progress(rehearsal.suite, side, trial))
+            for trial in range(1, self.trials + 1)
+        ]
+
+    def _progress(self, suite: ResolvedSuite, side: str, trial: int) -> Callable[[str], None]:
+        place = f"{suite.name}, {side}, {trial} of {self.trials}"
+        return lambda step: self.dialogue.inform(f"{place}: {step}")
+
+
+def _suites(project: Project, request: VerifyRequest) -> list[ResolvedSuite]:
+    suites = load_suites(project, request.suites, request.cwd)
+    if not suites:
+        raise ZeldaError(
+            Code.NO_SUITES,
+            f"There are no suites in {project.test_dir}",
+            "`zelda new --suggest` lists commits to make them from.",
+        )
+    chosen = {"backend": request.backend} if request.backend else {}
+    return [
+        suite.model_copy(update={"execution": suite.execution.model_copy(update=chosen)})
+        for suite in suites
+    ]
+
+
+def _sandboxes(start: Start, ground: Ground, execute: Executor) -> Sandboxes:
+    """The checks need no key. They only must not get one."""
+    root = start.project.root
+    credentials = ground.credentials or scripted_credentials("", os.environ)
+    environ, dotenv = (credentials.withheld_from(env) for env in (os.environ, read_dotenv(root)))
+    return Sandboxes(root, start.snapshot.root, ground.runtime, environ, dotenv, execute)
