@@ -89,3 +89,27 @@ async def test_a_store(tmp_path):
     entries = await store.entries(await store.write_tree())
     assert await store.read_blobs([entry.blob for entry in entries.values()]) == [b"x", b"1\r\n"]
     assert not entries["a"].is_submodule
+
+
+async def test_the_log_is_read_whatever_the_message_and_the_configuration(tmp_path):
+    commit_all(write(tmp_path, {"old": "1\n", "app/kept": "1\n"}), ":100644 like a file")
+    first = git(tmp_path, "rev-parse", "HEAD")
+    commit_all(tmp_path, "Nothing")
+    (tmp_path / "old").unlink()
+    commit_all(write(tmp_path, {":a\tb\n": b"\0", "app/kept": "2\n3\n"}), "Süß\n\nBody")
+    git(tmp_path, "config", "i18n.logOutputEncoding", "latin1")
+    git(tmp_path, "config", "color.ui", "always")
+    checkout = Checkout(tmp_path, execute)
+
+    last, empty, root = await checkout.recent_commits("", 10)
+
+    assert (root.id, root.parent, empty.parent, empty.files) == (first, None, first, {})
+    assert (last.message, root.message) == ("Süß\n\nBody\n", ":100644 like a file\n")
+    assert {path: bool(entry) for path, entry in last.files.items()} == {
+        ":a\tb\n": True,
+        "app/kept": True,
+        "old": False,
+    }
+    assert await checkout.commit(last.id) == last
+    assert await checkout.recent_commits("app", 10) == [last, root]
+    assert await checkout.changed_lines(last.id) == {":a\tb\n": 0, "app/kept": 3, "old": 1}

@@ -25,7 +25,9 @@ _RUNNERS = {
 _LINTERS = ("eslint", "standard", "xo", "prettier", "biome", "oxlint", "jshint", "tsd", "tstyche")
 _COVERAGE = re.compile(r"--(?:check-)?coverage(?:[.=].*)?")
 _SELECTS_TESTS = re.compile(r".*\*.*|(?:\./)?(?:tests?|spec|__tests__)(?:[/.].*)?")
-_TAKES_A_PATH = re.compile(r"-[rc]|--(?:require|import|loader|config|file|ignore|exclude|opts|dir)")
+_TAKES_A_VALUE = re.compile(
+    r"-[rRc]|--(?:require|import|loader|config|file|ignore|exclude|opts|dir|(?:test-)?reporter)"
+)
 
 
 def narrowed(command: str, root: Path, tests: Sequence[str]) -> str:
@@ -81,7 +83,9 @@ def _node(executor: str, root: Path, tests: Sequence[str]) -> str | None:
         for before, word in zip(["", *words], words, strict=False)
         if not _COVERAGE.fullmatch(word)
         and (
-            word[:1] == "-" or _TAKES_A_PATH.fullmatch(before) or not _SELECTS_TESTS.fullmatch(word)
+            word[:1] == "-"
+            or _TAKES_A_VALUE.fullmatch(before)
+            or not _SELECTS_TESTS.fullmatch(word)
         )
     ]
     call = shlex.join([*kept, *_RUNNERS.get(runner, []), *files])

@@ -151,7 +151,7 @@ def _warnings(fix: Fix, toolchain: Toolchain, unnamed: list[str]) -> list[ZeldaE
 
 
 def _name_for(fix: Fix) -> str:
-    subject = re.sub(r"^\w+(?:\(.*?\))?!?: |#\d+|'", "", fix.subject.lower())
+    subject = re.sub(r"^\w+(?:\(.*?\)| #\d+)?!?: |#\d+|'", "", fix.subject.lower())
     words = re.findall(r"[a-z0-9]+", subject)[:6]
     return "-".join(words)[:50].strip("-") or fix.commit.id[:10]
 

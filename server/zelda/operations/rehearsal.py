@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import re
+import shutil
 from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass
 
@@ -13,7 +14,9 @@ from zelda.metrics.bench import Bench, check_work
 from zelda.metrics.checks import set_up
 from zelda.metrics.correctness import stored_checks
 from zelda.records.evaluation import Measurement
+from zelda.sandbox.protocol import Sandbox
 from zelda.sandbox.sandboxes import Sandboxes
+from zelda.workspace.places import remove_tree
 from zelda.workspace.workspace import File, Seed, Workspace
 
 _LINES_SHOWN = 25
@@ -41,7 +44,7 @@ class Rehearsal:
             cleanup.push_async_callback(sandbox.stop)
             await workspace.create(self.seed)
             await sandbox.start()
-            await set_up(sandbox, self.suite, progress)
+            await self._set_up(sandbox, progress)
             await sandbox.copy_out()
             await workspace.mark_baseline()
             if work:
@@ -50,6 +53,23 @@ class Rehearsal:
                 await workspace.diff()
             bench = Bench(workspace, sandbox, self.hidden, progress)
             return _attempt(await check_work(self.suite, bench, await workspace.changes()))
+
+    async def _set_up(self, sandbox: Sandbox, progress: Callable[[str], None]) -> None:
+        """Every attempt has the same path, so even a virtual environment survives a copy.
+
+        Copied without a thread, which a cancel could not stop from writing after the clean-up.
+        """
+        root, kept = self.workspace.root, self.seed.folder / "prepared"
+        if kept.exists():
+            remove_tree(root)
+            shutil.copytree(kept, root, symlinks=True)
+            return
+        await set_up(sandbox, self.suite, progress)
+        if self.suite.setup_command and await sandbox.is_only_files():
+            try:
+                shutil.copytree(root, kept, symlinks=True)
+            except OSError:  # Such as for a socket. The command then runs each time.
+                remove_tree(kept)
 
 
 @contextlib.asynccontextmanager
