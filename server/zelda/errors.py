@@ -36,6 +36,8 @@ class Code(StrEnum):
     SCRIPT_INVALID = auto()
     HIDDEN_TESTS_NOT_FOUND = auto()
     SETUP_FILE_INVALID = auto()
+    SETUPS_IDENTICAL = auto()
+    PIECE_NOT_FOUND = auto()
 
     AGENTBOX_NOT_FOUND = auto()
     AGENTBOX_PATH_INVALID = auto()
@@ -75,6 +77,7 @@ class Code(StrEnum):
     ID_INVALID = auto()
     RESULT_DAMAGED = auto()
     NOTHING_TO_GRADE = auto()
+    NOT_COMPARABLE = auto()
     APPLY_FAILED = auto()
 
     DECLINED = auto()

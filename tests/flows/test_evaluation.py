@@ -31,11 +31,15 @@ def files_of(project):
     }
 
 
-def test_the_demo_passes_without_a_key(machine):
+def test_the_demo_reaches_its_verdict_without_a_key(machine):
     ran = machine.zelda(machine.folder, "demo")
 
     assert ran.code == 0
-    assert "basket passed" in ran.out and "scripted" in ran.out and "ANTHROPIC_API_KEY" in ran.out
+    assert (
+        "Better: working-tree" in ran.out
+        and "scripted" in ran.out
+        and "ANTHROPIC_API_KEY" in ran.out
+    )
 
 
 def test_a_run_stores_everything_and_changes_nothing_in_the_project(machine):

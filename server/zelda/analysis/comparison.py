@@ -83,6 +83,14 @@ class Comparison:
         return self.variant.removeprefix(WITHOUT) if self.variant.startswith(WITHOUT) else None
 
     @property
+    def tokens(self) -> int | None:
+        """What that piece adds to every session, where it is known."""
+        return (
+            next((e.usage[self.piece].tokens for e in self.theirs if self.piece in e.usage), 0)
+            or None
+        )
+
+    @property
     def effect(self) -> str:
         """What an ablation says of its piece."""
         if self.verdict != "inconclusive":

@@ -7,7 +7,18 @@ import typer
 from typer.core import TyperCommand
 
 from zelda import __version__
-from zelda.cli import check, demo, history, project, report, results, run, work, workspaces
+from zelda.cli import (
+    check,
+    demo,
+    experiments,
+    history,
+    project,
+    report,
+    results,
+    run,
+    work,
+    workspaces,
+)
 from zelda.errors import Code, ZeldaError
 
 
@@ -38,6 +49,8 @@ for command in (
     run.run,
     run.resume,
     run.cancel,
+    experiments.ablate,
+    experiments.preview,
     results.list_,
     results.show,
     workspaces.shell,

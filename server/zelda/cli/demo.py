@@ -4,25 +4,40 @@ import typer
 
 from zelda.cli.output import JsonFlag, console
 
+# The fewest with which a perfect split gives a verdict.
+_TRIALS = 4
+
 
 def demo(as_json: JsonFlag = False) -> None:
-    """Try Zelda on a small project, with a scripted model and no key."""
+    """See an edit to CLAUDE.md put to the test, with a scripted model and no key."""
+    import asyncio
+
     from zelda.cli.driving import drive_run
     from zelda.cli.watch import Ending
-    from zelda.operations.demo import SCRIPT, copy_demo
+    from zelda.operations.demo import EDIT, SCRIPT, make_demo
     from zelda.operations.launch import RunRequest
+    from zelda.process import execute
+    from zelda.report.terminal import indented, plain, stack
 
-    folder, terminal = copy_demo(), console(stderr=as_json)
-    terminal.print(
-        "A shopping basket has a bug and a failing test. The real Claude Code will work on a copy "
-        "of it, but its model is scripted, and so is the judge.\n"
+    folder, terminal = asyncio.run(make_demo(execute)), console(stderr=as_json)
+    story = stack(
+        plain(
+            "A shopping basket has a bug in its discounts. Someone has added this to its CLAUDE.md:"
+        ),
+        indented(plain(EDIT.strip(), "green")),
+        plain(
+            "Did that help? Zelda has the real Claude Code fix the bug, with the edit and without. "
+            "The model and the judge are scripted: they act as if it does."
+        ),
     )
-    code = drive_run(RunRequest(script=folder / SCRIPT), Ending(as_json), yes=True, folder=folder)
+    terminal.print(story, "")
+    request = RunRequest(script=folder / SCRIPT, against="HEAD", trials=_TRIALS)
+    code = drive_run(request, Ending(as_json), yes=True, folder=folder)
     terminal.print(
         "\nTo look around, and to do the same with a real model:\n"
         f"  cd {folder}\n"
-        "  zelda show basket --diff --transcript\n"
-        "  ANTHROPIC_API_KEY=<your key> zelda run\n"
+        "  zelda report\n"
+        "  ANTHROPIC_API_KEY=<your key> zelda run --against HEAD\n"
         "For a project of your own, run `zelda init` in its folder."
     )
     raise typer.Exit(code)

@@ -25,6 +25,9 @@ class TerminalDialogue:
     def point_out(self, warnings: Sequence[FileFinding]) -> None:
         print_findings(self.console, warnings, Path.cwd())
 
+    def approve(self, question: str) -> bool:
+        return self.ask(question) is not False
+
     async def confirm(self, question: str) -> bool | None:
         self.console.print(plain(question))
         if not self._asks:

@@ -39,6 +39,9 @@ FailUnder = Annotated[
     float | None,
     typer.Option(metavar="PERCENT", min=0, max=100, help="Exit 1 if fewer of the trials pass."),
 ]
+FailIfWorse = Annotated[
+    bool, typer.Option("--fail-if-worse", help="Exit 1 if the verdict is worse.")
+]
 Junit = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results as JUnit XML.")]
 Markdown = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write a summary for a pull request.")

@@ -15,6 +15,9 @@ def show(
     transcript: Annotated[
         bool, typer.Option("--transcript", help="Add what the agent said and did.")
     ] = False,
+    coverage: Annotated[
+        bool, typer.Option("--coverage", help="Add each piece of a run's set-up.")
+    ] = False,
     follow: Annotated[
         bool, typer.Option("--follow", "-f", help="Follow a run to its end.")
     ] = False,
@@ -54,7 +57,7 @@ def show(
         shown = [evaluation.id for evaluation in run.evaluations if evaluation.timestamp]
         if as_json:
             return print_json(run_json(run))
-        terminal.print(run_view(run, results))
+        terminal.print(run_view(run, results, coverage=coverage))
     else:
         evaluation, shown = read_evaluation(results, id), [id]
         if as_json:
@@ -107,16 +110,20 @@ def compare(
     second: Annotated[str, typer.Argument(metavar="B", help="The one to hold against it.")],
     as_json: JsonFlag = False,
 ) -> None:
-    """Compare two evaluations: scores, criteria, cost and set-up."""
+    """Compare two evaluations, or give a verdict on run B against run A."""
     from zelda.config.project import load_project
+    from zelda.operations.compare import compare as read_both
     from zelda.records.results import Results
     from zelda.report.compare_view import pair_json, pair_view
-    from zelda.runs.ids import one_evaluation
-    from zelda.runs.status import read_evaluation
+    from zelda.report.shapes import comparison_json
+    from zelda.report.verdict_view import comparison_view
 
-    results = Results(load_project(Path.cwd()).results_dir)
-    a, b = (read_evaluation(results, one_evaluation(results, name)) for name in (first, second))
+    both = read_both(Results(load_project(Path.cwd()).results_dir), first, second)
     if as_json:
-        print_json(pair_json(a, b))
+        print_json(
+            pair_json(*both)
+            if isinstance(both, tuple)
+            else {"comparisons": [comparison_json(both)]}
+        )
     else:
-        console().print(pair_view(a, b))
+        console().print(pair_view(*both) if isinstance(both, tuple) else comparison_view(both))

@@ -11,6 +11,10 @@ from zelda.cli.output import JsonFlag, console, print_json
 
 def run(
     suites: options.Suites = None,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="REF", help="Compare with the set-up at a git ref, or with `none`."),
+    ] = None,
     tags: options.Tags = None,
     trials: options.Trials = None,
     jobs: options.Jobs = None,
@@ -18,6 +22,7 @@ def run(
     backend: options.Backend = None,
     scripted: options.Scripted = None,
     fail_under: options.FailUnder = None,
+    fail_if_worse: options.FailIfWorse = False,
     junit: options.Junit = None,
     markdown: options.Markdown = None,
     phase: options.Phase = None,
@@ -35,6 +40,8 @@ def run(
     from zelda.cli.watch import Ending
     from zelda.operations.launch import RunRequest
 
+    if fail_if_worse and not against:
+        raise typer.BadParameter("it needs --against", param_hint="--fail-if-worse")
     request = RunRequest(
         suites=suites or [],
         cwd=Path.cwd(),
@@ -47,8 +54,9 @@ def run(
         phase=phase,
         summary=summary,
         dry_run=dry_run,
+        against=against,
     )
-    ending = Ending(as_json, fail_under, junit, markdown)
+    ending = Ending(as_json, fail_under, junit, markdown, fail_if_worse)
     raise typer.Exit(drive_run(request, ending, yes=yes, detach=detach))
 
 
@@ -60,6 +68,7 @@ def resume(
     jobs: options.Jobs = None,
     budget: options.Budget = None,
     fail_under: options.FailUnder = None,
+    fail_if_worse: options.FailIfWorse = False,
     junit: options.Junit = None,
     markdown: options.Markdown = None,
     detach: options.Detach = False,
@@ -78,7 +87,7 @@ def resume(
 
     request, ending = (
         ResumeRequest(run, trials, jobs, budget),
-        Ending(as_json, fail_under, junit, markdown),
+        Ending(as_json, fail_under, junit, markdown, fail_if_worse),
     )
     code = drive(
         lambda project, dialogue: take_up(project, request, dialogue, execute),

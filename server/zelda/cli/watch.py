@@ -28,6 +28,7 @@ class Ending:
     fail_under: float | None = None
     junit: Path | None = None
     markdown: Path | None = None
+    fail_if_worse: bool = False
 
 
 async def watch(folder: RunFolder, ending: Ending, *, owns: bool = True) -> int:
@@ -83,7 +84,8 @@ def conclude(run: Run, results: Results, ending: Ending) -> int:
             plain(f"{rate:.4g}% passed, which is under --fail-under {ending.fail_under:g}.", "red")
         )
         return 1
-    return 0
+    worse = any(c.verdict == "worse" and not c.piece for c in run.comparisons)
+    return int(ending.fail_if_worse and worse)
 
 
 def _write_reports(run: Run, ending: Ending) -> None:

@@ -44,6 +44,9 @@ class EditorDialogue:
             more = f" Problems lists {len(warnings) - 1} more." * (len(warnings) > 1)
             self.warn(f"{warnings[0].file.name}: {warnings[0].finding.message}.{more}")
 
+    def approve(self, question: str) -> bool:
+        return True  # The client that sent the command has decided.
+
     async def confirm(self, question: str) -> bool | None:
         try:
             answer = await _offer(

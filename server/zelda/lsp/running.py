@@ -36,6 +36,7 @@ class Argument(Record):
     uri: str
     suites: list[str] | None = None
     trials: PositiveInt | None = None
+    against: str | None = None
     backend: Backend | None = None
     run_id: str | None = None
 
@@ -71,7 +72,9 @@ async def run(server: LanguageServer, argument: Argument) -> object:
     path = argument.path
     project = load_project(path)
     suites = argument.suites or ([str(path)] if suite_name(path) and is_file(path) else [])
-    request = RunRequest(suites, project.root, argument.backend, trials=argument.trials)
+    request = RunRequest(
+        suites, project.root, argument.backend, trials=argument.trials, against=argument.against
+    )
     folder = await launch(project, request, EditorDialogue(server), execute)
     follower = asyncio.create_task(report_run(server, folder))
     _followers.add(follower)

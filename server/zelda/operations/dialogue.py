@@ -20,6 +20,9 @@ class Dialogue(Protocol):
 
     def point_out(self, warnings: Sequence[FileFinding]) -> None: ...
 
+    def approve(self, question: str) -> bool:
+        """Whether to spend what has just been shown. Asked every time, and only on a terminal."""
+
     async def confirm(self, question: str) -> bool | None:
         """None where nobody is asked: without a terminal, or with --yes."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zelda.agent.script import load_script
+from zelda.analysis.planning import can_reach_a_verdict, trials_for_a_large_effect
 from zelda.config.models import Backend
 from zelda.config.project import Project, load_suites
 from zelda.config.resolution import ResolvedSuite
@@ -13,14 +14,17 @@ from zelda.operations.check import findings_for
 from zelda.operations.dialogue import Dialogue
 from zelda.operations.ground import Ground, survey
 from zelda.operations.outlook import Outlook
-from zelda.operations.start import capture
+from zelda.operations.start import Start, capture
+from zelda.operations.variants import Variant, ablations, baseline, working_tree
 from zelda.process import Executor
+from zelda.records.evaluation import Evaluation
 from zelda.records.results import Results
 from zelda.records.run_folder import RunFolder
 from zelda.runs.control import start_worker, taking
 from zelda.runs.estimate import estimate
 from zelda.runs.plan import DEFAULT_JOBS, Plan, add_batch, announce, draft
 from zelda.setup.mcp import McpServer, chosen_servers
+from zelda.workspace.history import History
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,9 @@ class RunRequest:
     phase: str | None = None
     summary: str | None = None
     dry_run: bool = False
+    against: str | None = None
+    ablate: Sequence[str] | None = None
+    """The pieces to leave out in turn; all of them when it is empty."""
 
 
 @dataclass(frozen=True)
@@ -56,11 +63,20 @@ async def launch(
     proposal = await propose(project, request, dialogue, execute)
     proposal.outlook.tell(dialogue)
     await proposal.ground.ask(project, proposal.servers, dialogue)
+    if (request.against or request.ablate is not None) and not request.script:
+        _approve(proposal.outlook, dialogue)
     results = Results(project.results_dir)
     with taking(run := results.new_run()):
         ids = add_batch(results, run, proposal.outlook.plan, proposal.trials)
         announce(run, ids, phase=request.phase, summary=request.summary)
         return await begin(run, project)
+
+
+def _approve(outlook: Outlook, dialogue: Dialogue) -> None:
+    if not dialogue.approve(f"Start {len(outlook.coming):,} evaluations?"):
+        raise ZeldaError(
+            Code.DECLINED, "Nothing was run", "--trials, --tag or --budget make it smaller."
+        )
 
 
 async def propose(
@@ -77,15 +93,26 @@ async def propose(
 
     start = await capture(project, execute)
     with start.history(dialogue.inform) as history:
+        variants = await _variants(start, history, request)
         cells = [
-            draft(await start.provenance(suite, history), backend, scripted=scripted)
+            draft(
+                await start.provenance(suite, history, variant.tree),
+                backend,
+                variant.name,
+                scripted=scripted,
+            )
             for suite, backend in zip(suites, ground.backends, strict=True)
+            for variant in variants
         ]
-    trials = [request.trials or suite.execution.trials for suite in suites]
+    if request.against:
+        _require_a_difference(cells, request.against)
+    each = _trials(suites, len(variants) - 1, request, dialogue)
+    trials = [count for count in each for _ in variants]
     servers = {
-        server.name: server
+        (server.name, str(server.config)): server
         for suite in suites
-        for server in chosen_servers(start.setup, suite.execution.mcp_servers)
+        for variant in variants
+        for server in chosen_servers(variant.tree.setup, suite.execution.mcp_servers)
     }
     for warning in [*start.warnings, *history.warnings, *_unjudged(suites)]:
         dialogue.warn(warning)
@@ -102,6 +129,48 @@ async def propose(
     expected = None if scripted else estimate(results, (e.suite for e in coming), plan.jobs)
     outlook = Outlook(plan, coming, expected, ground.key_source)
     return Proposal(outlook, trials, ground, list(servers.values()))
+
+
+async def _variants(start: Start, history: History, request: RunRequest) -> list[Variant]:
+    if request.against:
+        return [working_tree(start), await baseline(start, history, request.against)]
+    others = [] if request.ablate is None else await ablations(start, request.ablate)
+    return [working_tree(start), *others]
+
+
+def _require_a_difference(cells: Sequence[Evaluation], against: str) -> None:
+    trees = [cell.provenance.workspace_tree for cell in cells if cell.provenance]
+    if trees[::2] == trees[1::2]:
+        same = (
+            "The project has no set-up"
+            if against == "none"
+            else f"The set-up is the same at {against}"
+        )
+        raise ZeldaError(
+            Code.SETUPS_IDENTICAL,
+            f"{same}, so there is nothing to compare",
+            "Edit CLAUDE.md, a rule or a skill first. For an edit that is committed, name the "
+            "commit before it, such as HEAD~1.",
+        )
+
+
+def _trials(
+    suites: Sequence[ResolvedSuite], comparisons: int, request: RunRequest, dialogue: Dialogue
+) -> list[int]:
+    """For each suite. A comparison gets enough to find a large effect, unless told otherwise."""
+    if not comparisons:
+        return [request.trials or suite.execution.trials for suite in suites]
+    enough = trials_for_a_large_effect(len(suites), comparisons)
+    told = [
+        s.execution.trials if "trials" in s.execution.model_fields_set else None for s in suites
+    ]
+    trials = [request.trials or own or enough for own in told]
+    if not can_reach_a_verdict(trials, comparisons):
+        dialogue.warn(
+            "These trials are too few: they could not reach a verdict even with a perfect split. "
+            f"--trials {enough} would find a large effect."
+        )
+    return trials
 
 
 async def begin(run: RunFolder, project: Project) -> RunFolder:
@@ -130,11 +199,12 @@ def _suites(project: Project, request: RunRequest) -> list[ResolvedSuite]:
             f"No suite has the tag {' or '.join(request.tags)}",
             f"Their tags are: {known}." if known else "Give suites a list of `tags`.",
         )
-    chosen = {"backend": request.backend} if request.backend else {}
-    return [
-        suite.model_copy(update={"execution": suite.execution.model_copy(update=chosen)})
-        for suite in tagged
-    ]
+    return [on_backend(suite, request.backend) for suite in tagged]
+
+
+def on_backend(suite: ResolvedSuite, backend: Backend | None) -> ResolvedSuite:
+    execution = suite.execution.model_copy(update={"backend": backend} if backend else {})
+    return suite.model_copy(update={"execution": execution})
 
 
 def _unjudged(suites: Sequence[ResolvedSuite]) -> list[str]:

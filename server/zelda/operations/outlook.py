@@ -26,6 +26,9 @@ class Outlook:
 
     def sentences(self) -> Iterator[str]:
         size = f"{counted(len(self.coming), 'evaluation')}, {self._jobs} at a time"
+        suites, variants = {e.suite for e in self.coming}, {e.variant: None for e in self.coming}
+        if len(variants) > 1:
+            yield f"{counted(len(suites), 'suite')}, with each of: {', '.join(variants)}."
         if self.plan.script:
             yield f"{size}."
         elif not self.expected:

@@ -34,7 +34,7 @@ class Start:
     tree: str = ""
     """What a suite without `repo` or `ref` starts from."""
     _history_trees: dict[tuple[str, Scope], Tree] = field(default_factory=dict)
-    _made: dict[tuple[str, Scope], tuple[str, dict[str, str]]] = field(default_factory=dict)
+    _made: dict[tuple[str, str, Scope], tuple[str, dict[str, str]]] = field(default_factory=dict)
     _code_hashes: dict[str, str] = field(default_factory=dict)
 
     @cached_property
@@ -67,13 +67,16 @@ class Start:
     def history(self, inform: Callable[[str], None]) -> History:
         return History(self.project, self.snapshot, self.store, inform)
 
-    async def provenance(self, suite: ResolvedSuite, history: History) -> Provenance:
+    async def provenance(
+        self, suite: ResolvedSuite, history: History, donor: Tree | None = None
+    ) -> Provenance:
+        """`donor` has the set-up to use in place of the working tree's."""
         code, name, head = self.working, self.snapshot.root.name, self.snapshot.head
         if suite.repo or suite.ref:
             revision = await history.revision(suite.ref or "HEAD", suite.repo)
             code = await self._read(revision.tree, foreign=bool(suite.repo))
             name, head = revision.repository_name, Head(revision.commit, None, dirty=False)
-        tree, hashes = await self.workspace_tree(code)
+        tree, hashes = await self.workspace_tree(code, donor or self.working)
         return Provenance(
             suite=suite.as_json(),
             snapshot=self.snapshot.tree,
@@ -128,15 +131,13 @@ class Start:
             self._history_trees[tree, scope] = await read_tree(self.store, tree, scope, entries)
         return self._history_trees[tree, scope]
 
-    async def workspace_tree(self, code: Tree) -> tuple[str, dict[str, str]]:
+    async def workspace_tree(self, code: Tree, donor: Tree) -> tuple[str, dict[str, str]]:
         """With the hash of each piece of its set-up."""
-        key = code.id, code.setup.scope
+        key = code.id, donor.id, code.setup.scope
         if key not in self._made:
-            changes = setup_swap(code, self.working) | dict.fromkeys(
-                self._suite_files(code.entries)
-            )
+            changes = setup_swap(code, donor) | dict.fromkeys(self._suite_files(code.entries))
             tree = await edit_tree(self.store, code.id, changes)
-            self._made[key] = tree, {piece.id: piece.sha256 for piece in pieces(self.setup)}
+            self._made[key] = tree, {piece.id: piece.sha256 for piece in pieces(donor.setup)}
         return self._made[key]
 
     def _suite_files(self, entries: Mapping[str, Entry]) -> Iterator[str]:
@@ -154,5 +155,5 @@ async def capture(project: Project, execute: Executor) -> Start:
     store = open_store(project.root, execute)
     snapshot = await take_snapshot(project, store)
     start = Start(project, store, snapshot, await read_tree(store, snapshot.tree, snapshot.scope))
-    start.tree, _ = await start.workspace_tree(start.working)
+    start.tree, _ = await start.workspace_tree(start.working, start.working)
     return start

@@ -108,6 +108,10 @@ def verdict(comparison: Comparison) -> str:
     return comparison.effect if comparison.piece else comparison.verdict
 
 
+def tokens(comparison: Comparison) -> str:
+    return f"{comparison.tokens:,}" if comparison.tokens else "–"
+
+
 def headline(comparison: Comparison) -> str:
     return f"{verdict(comparison).capitalize()}: {subject(comparison)}"
 
@@ -118,7 +122,11 @@ def meaning(comparison: Comparison) -> str:
     if not comparison.change:
         return "No suite has a graded trial on both sides, so nothing could be compared."
     if comparison.verdict != "inconclusive":
-        side = "Without it, the agent" if comparison.piece else "With the working tree, the agent"
+        side = (
+            "Without it, the agent"
+            if comparison.piece
+            else f"With {comparison.variant}, the agent".replace(WORKING_TREE, "the working tree")
+        )
         often = "more" if comparison.verdict == "better" else "less"
         return f"{side} passes {often} often, by more than chance explains."
     if comparison.piece and comparison.effect == "little or no effect":
@@ -146,6 +154,7 @@ def comparison_facts(comparison: Comparison) -> list[tuple[str, str]]:
         ("Difference", rate_change(comparison.change)),
         ("Test", test),
         ("Not in the rates", _left_out(comparison)),
+        *[("Its tokens", tokens(comparison))] * bool(comparison.piece),
     ]
 
 
@@ -164,10 +173,13 @@ def comparison_table(comparisons: Sequence[Comparison]) -> Table:
             _p(c.p).removeprefix("= "),
             f"{c.alpha:.2g}",
             _left_out(c),
+            *[tokens(c)] * ablation,
         ]
         for c in comparisons
     ]
-    return Table([*header, "Difference", "p", "alpha", "Not in the rates"], rows)
+    return Table(
+        [*header, "Difference", "p", "alpha", "Not in the rates", *["Tokens"] * ablation], rows
+    )
 
 
 def comparison_details(comparison: Comparison) -> dict[str, Table]:

@@ -54,7 +54,9 @@ def tally(evaluations: Sequence[Evaluation]) -> str:
 def headline(run: Run) -> str:
     """Such as `RUN-20260131-001: basket passed (scripted)`."""
     result = tally(run.evaluations)
-    if len(run.evaluations) == 1:
+    if len(run.comparisons) == 1 and not (only_one := run.comparisons[0]).piece:
+        result = f"{only_one.verdict} against {only_one.baseline}"
+    elif len(run.evaluations) == 1:
         (only,) = run.evaluations
         result = f"{only.suite} {'ended in an error' if only.error else only.verdict}"
     return f"{run.id}: {result}" + " (scripted)" * run.scripted

@@ -8,6 +8,7 @@ from zelda.records.criteria import criteria
 from zelda.records.evaluation import Evaluation
 from zelda.records.results import Results
 from zelda.report import effects, figures
+from zelda.report.coverage import COVERAGE_KEY, coverage_table
 from zelda.report.details import failing_output, notes
 from zelda.report.text import counted, one_line, visible
 from zelda.runs.status import Run
@@ -15,7 +16,7 @@ from zelda.workspace.patch import read_patch
 
 _DIFF_LINES = 300
 _EVALUATIONS = 50
-# In bytes. A summary is at most the comparisons, the suites, two small tables and some short
+# In bytes. A summary is at most the comparisons, the suites, three small tables and some short
 # lines, which together stay under the 65,536 characters that GitHub allows a comment.
 _COMPARISONS, _SUITES, _SMALL = 22_000, 16_000, 3_500
 
@@ -52,6 +53,9 @@ def run_summary_markdown(run: Run) -> str:
         parts += [_cut_table(effects.tally_table(run.tallies), _SUITES), effects.TALLY_KEY]
     if (failing := effects.failing_criteria(run.tallies)).rows:
         parts += ["## Criteria that fail most", _cut_table(failing, _SMALL, most=10)]
+    if run.coverage:
+        covered = _cut_table(coverage_table(run.coverage), _SMALL)
+        parts += ["## Coverage of the set-up", covered, COVERAGE_KEY]
     if errors := effects.distinct_errors(run.evaluations):
         rows = [[error.code, error.message, error.user_message, str(n)] for error, n in errors]
         listed = effects.Table(["Code", "Error", "Next", "Evaluations"], rows)

@@ -4,18 +4,19 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from zelda.analysis.summary import Tally
-from zelda.records.evaluation import WORKING_TREE
+from zelda.records.evaluation import WITHOUT, WORKING_TREE
 from zelda.records.results import Results
 from zelda.report import figures
 from zelda.report.evaluation_view import evaluation_view
 from zelda.report.terminal import Cell, grid, plain, problem, stack, state
 from zelda.report.text import one_line
+from zelda.report.verdict_view import coverage_view, verdicts_view
 from zelda.runs.status import Run
 
 _MOST_LISTED = 12
 
 
-def run_view(run: Run, results: Results) -> RenderableType:
+def run_view(run: Run, results: Results, *, coverage: bool = False) -> RenderableType:
     cost = figures.cost(run.cost_usd, run.scripted)
     closing = Text.assemble(
         plain(run.id, "bold"),
@@ -32,13 +33,16 @@ def run_view(run: Run, results: Results) -> RenderableType:
         )
     elif run.status in ("error", "cancelled"):
         notes.append(plain(f"`zelda resume {run.id}` does what is missing.", "dim"))
+    covered = coverage_view(run, whole=coverage)
     if len(run.evaluations) == 1 and (only := run.evaluations[0]).timestamp:
-        return stack(evaluation_view(only, results.patch(only.id)), Group(closing, *notes))
+        return stack(evaluation_view(only, results.patch(only.id)), covered, Group(closing, *notes))
     errors = {e.error.message: e.error for e in run.evaluations if e.error}
     return stack(
-        tallies_view(run.tallies),
+        tallies_view([tally for tally in run.tallies if not tally.variant.startswith(WITHOUT)]),
         _failing_criteria(run.tallies),
         _worth_a_look(run),
+        covered,
+        verdicts_view(run),
         *(problem(error.as_json()) for error in list(errors.values())[:5]),
         Group(closing, *notes),
     )
@@ -79,7 +83,7 @@ def _failing_criteria(tallies: list[Tally]) -> RenderableType | None:
 
 def _worth_a_look(run: Run) -> RenderableType | None:
     """Every evaluation of a small run, and of a large one the first that did not pass."""
-    few = len(run.evaluations) <= _MOST_LISTED
+    few = len(run.evaluations) <= _MOST_LISTED and not run.comparisons
     chosen = [
         e
         for e in run.evaluations

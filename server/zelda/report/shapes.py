@@ -1,5 +1,8 @@
 """The JSON that programs rely on. Add to it; never rename or remove."""
 
+from zelda.analysis.comparison import Change, Comparison
+from zelda.analysis.coverage import PieceCoverage
+from zelda.analysis.differences import other_differences, piece_differences
 from zelda.analysis.summary import Tally
 from zelda.records.evaluation import Evaluation
 from zelda.runs.status import Run
@@ -24,7 +27,54 @@ def run_json(run: Run) -> dict[str, object]:
     return run_summary_json(run) | {
         "evaluations": [evaluation_json(evaluation) for evaluation in run.evaluations],
         "suites": [_tally_json(tally) for tally in run.tallies],
-        "comparisons": [],
+        "comparisons": [comparison_json(comparison) for comparison in run.comparisons],
+        "coverage": [_coverage_json(piece) for piece in run.coverage],
+    }
+
+
+def comparison_json(comparison: Comparison) -> dict[str, object]:
+    total, change = comparison.total, comparison.change
+    before, after = comparison.theirs[0], comparison.ours[0]
+    ablation = {"piece": comparison.piece, "effect": comparison.effect, "tokens": comparison.tokens}
+    return {
+        "variant": comparison.variant,
+        "baseline": comparison.baseline,
+        "passed": total.passed,
+        "n": total.n,
+        "baselinePassed": total.baseline_passed,
+        "baselineN": total.baseline_n,
+        "errors": comparison.count("error"),
+        "ungraded": comparison.count("ungraded"),
+        "difference": change and change.difference,
+        "interval": change and change.interval,
+        "p": comparison.p,
+        "alpha": comparison.alpha,
+        "verdict": comparison.verdict,
+        **(ablation if comparison.piece else {}),
+        "costUsd": _change_json(comparison.cost),
+        "turns": _change_json(comparison.turns),
+        "criteria": [{"criterion": c.what, **(_change_json(c) or {})} for c in comparison.criteria],
+        "movedSuites": [ours.suite for ours, _ in comparison.moved],
+        "pieces": piece_differences(before, after),
+        "warnings": other_differences(comparison.ours, comparison.theirs),
+    }
+
+
+def _change_json(change: Change | None) -> dict[str, object] | None:
+    return {"difference": change.difference, "interval": change.interval} if change else None
+
+
+def _coverage_json(piece: PieceCoverage) -> dict[str, object]:
+    opinion = {"followed": piece.followed, "broken": piece.broken, "missed": piece.missed}
+    return {
+        "piece": piece.piece,
+        "kind": piece.kind,
+        "tokens": piece.tokens,
+        "evaluations": piece.evaluations,
+        "loaded": piece.loaded,
+        "used": piece.used,
+        "untouched": piece.untouched,
+        "judge": {"evaluations": piece.judged, **opinion} if piece.judged else None,
     }
 
 

@@ -36,7 +36,10 @@ def setup_swap(code: Tree, donor: Tree) -> dict[str, Entry | None]:
         return {theirs.relative(path): donor.entries[path] for path in within}
 
     absent = {k: v for k, v in placed(donor.setup.files).items() if k not in code.entries}
-    return {**dict.fromkeys(code.setup.steering()), **absent, **placed(donor.setup.steering())}
+    # A document that only the code's set-up imports is, to the donor, just a file that it may have.
+    ours = code.setup.steering()
+    plain = placed(path for path in ours if path in donor.entries and theirs.folder == folder)
+    return {**dict.fromkeys(ours), **plain, **absent, **placed(donor.setup.steering())}
 
 
 async def edit_tree(store: Store, tree: str, changes: Mapping[str, Entry | None]) -> str:

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from zelda import __version__
 from zelda.records.evaluation import Evaluation
 from zelda.records.results import Results
-from zelda.report import effects, figures
+from zelda.report import coverage, effects, figures
 from zelda.report.html import plots
 from zelda.report.html.evidence import cut, evidence
 from zelda.report.text import counted, one_line, visible
@@ -52,6 +52,7 @@ def _render(
     environment.filters |= {"counted": counted, "one_line": one_line}
     room = min(max(_PAGE // (2 * len(evaluations) or 1), _LEAST), _MOST)
     environment.globals |= {
+        "coverage": coverage,
         "effects": effects,
         "figures": figures,
         "plots": plots,
