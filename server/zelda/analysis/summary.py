@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from zelda.analysis.statistics import Interval, all_pass, wilson
 from zelda.records.criteria import criteria
@@ -15,8 +16,12 @@ class Tally:
     variant: str
     evaluations: Sequence[Evaluation]
 
+    @cached_property
+    def _verdicts(self) -> Counter[str]:
+        return Counter(evaluation.verdict for evaluation in self.evaluations)
+
     def count(self, verdict: str) -> int:
-        return sum(evaluation.verdict == verdict for evaluation in self.evaluations)
+        return self._verdicts[verdict]
 
     @property
     def passed(self) -> int:

@@ -1,6 +1,7 @@
 """The `zelda` command: the one place where an error becomes an exit code."""
 
 import contextlib
+import gc
 import os
 import sys
 
@@ -14,6 +15,8 @@ def main() -> int:
     if sys.argv[1:] == ["--version"]:  # Tools ask this often; it need not wait for the parser.
         print(f"zelda {__version__}")
         return 0
+    # Imports and results make many objects and little garbage.
+    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -111,15 +111,16 @@ def read_evaluation(
 def _member(results: Results, id: str, lives: Callable[[RunFolder], bool]) -> Evaluation:
     """One that is missing or damaged stands as an error, and hides none of the others."""
     try:
-        if not results.is_evaluation(id):
-            raise ZeldaError(
-                Code.ID_NOT_FOUND,
-                f"run.yaml names an evaluation that is not in {results.folder}: {id}",
-                "Correct its task_id, or remove it from the run.",
-            )
         return read_evaluation(results, id, lives)
     except ZeldaError as error:
-        return Evaluation(id=id, timestamp="", test_suite=SuiteSummary(name=id)).failed_with(error)
+        cause = error
+        if error.code == Code.RESULT_DAMAGED and not results.is_evaluation(id):
+            cause = ZeldaError(
+                Code.ID_NOT_FOUND,
+                f"run.yaml names an evaluation that is not in {results.folder}: {id}",
+                "Correct or remove its task_id. `zelda resume` repeats a planned one.",
+            )
+    return Evaluation(id=id, timestamp="", test_suite=SuiteSummary(name=id)).failed_with(cause)
 
 
 def request_cancel(results: Results, id: str) -> None:
