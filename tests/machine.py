@@ -31,7 +31,12 @@ def write(root, files):
 
 def git(folder, *arguments):
     env = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull}
-    options = ["user.name=Test", "user.email=test@example.com", "protocol.file.allow=always"]
+    options = [
+        "user.name=Test",
+        "user.email=test@example.com",
+        "protocol.file.allow=always",
+        "gc.auto=0",
+    ]
     command = ["git", *(word for option in options for word in ("-c", option)), *arguments]
     done = subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True, text=True)
     return done.stdout.strip()
