@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from zelda.records.evaluation import Evaluation
+from zelda.records.evaluation import WORKING_TREE, Evaluation
 from zelda.report import figures
 from zelda.report.terminal import colour_of
 from zelda.report.text import one_line
@@ -45,10 +45,11 @@ def evaluation_rows(evaluations: Sequence[Evaluation]) -> Rows:
             e.verdict,
             *(figures.score(e.metrics[name].score) if name in e.metrics else "" for name in names),
             figures.cost(e.cost_usd, e.scripted),
+            "" if e.variant == WORKING_TREE else one_line(e.variant, 60),
         ]
         for e in evaluations
     ]
-    return [["evaluation", "outcome", *(_HEADINGS[name] for name in names), "cost"], *rows]
+    return [["evaluation", "outcome", *(_HEADINGS[name] for name in names), "cost", ""], *rows]
 
 
 def aligned(rows: Rows) -> Iterator[str]:
