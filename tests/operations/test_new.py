@@ -144,6 +144,7 @@ async def test_suggestions_are_small_telling_and_not_yet_suites(root):
     change(4, "Fix the rounding of taxes", test=False)
     change(5, "fix it")
     change(6, "refactor: split the basket's module")
+    change(7, "Fix #3: improve the basket's performance")
     project = load_project(root)
     assert [one.commit for one in await suggest(project, execute)] == [fix, feature]
     await drafted(root, fix)

@@ -22,6 +22,7 @@ _NO_TASK = re.compile(
     r"(?i)\W*(?:chore|docs?|style|ci|build|tests?|refactor\w*|perf|revert|release|bump|prepare|wip"
     r"|fixup|squash|merge|clean ?up|rename|move|(?:re)?format|upgrade)\b"
     r"|.*\b(?:typos?|lint\w*|flake8|whitespace|formatting|review comments)\b"
+    r"|.*\b(?:performance|speed up|faster)\b"
 )
 _FIXES = re.compile(
     r"(?i)\b(?:(?:bug|hot)?fix\w*|bug|crash\w*|regression|handle|prevent|correct)\b"
