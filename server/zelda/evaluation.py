@@ -30,6 +30,8 @@ from zelda.workspace.handover import handed_root
 from zelda.workspace.prepared import Prepared
 from zelda.workspace.workspace import File, Seed, Workspace, workspace_of
 
+_PARTIAL_SECONDS = 2
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -59,7 +61,7 @@ class Listener(Protocol):
     def notify(self, type: EventType, text: str) -> None: ...
 
     def keep(self, transcript: Transcript, patch: bytes | None) -> None:
-        """Store the agent's work. There is no patch when the session was cut short."""
+        """Store the agent's work. There is no patch where its changes could not be had."""
 
 
 async def evaluate(trial: Trial, host: Host, listener: Listener) -> Evaluation:
@@ -152,13 +154,24 @@ async def _work(
     listener.notify("step", "Starting Claude Code")
     chosen = chosen_servers(trial.setup, trial.suite.execution.mcp_servers)
     servers = {server.name: server.config for server in chosen}
+
+    async def take_diff() -> bytes:
+        await bench.sandbox.copy_out()
+        return credentials.redact(
+            await bench.workspace.diff(steers_the_runner if trial.hidden else None)
+        )
+
     patch = None
     try:
         await run_agent(bench.sandbox, trial.suite, servers, credentials.agent, recorder)
-        await bench.sandbox.copy_out()
-        patch = credentials.redact(
-            await bench.workspace.diff(steers_the_runner if trial.hidden else None)
-        )
+        patch = await take_diff()
+    except BaseException:
+        if (
+            recorder.answered and recorder.ending == "interrupted"
+        ):  # Its changes so far, if quickly had.
+            with contextlib.suppress(Exception):
+                patch = await asyncio.wait_for(take_diff(), _PARTIAL_SECONDS)
+        raise
     finally:
         # Stored before grading, so that a failed grading never costs a second session.
         listener.keep(transcript := recorder.transcript(), patch)

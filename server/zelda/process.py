@@ -149,7 +149,7 @@ def run_in_foreground(command: Command) -> Completed:
 
 
 def start_detached(
-    argv: Sequence[str], *, env: Mapping[str, str], log: Path, tethered: bool = False
+    argv: Sequence[str], *, env: Mapping[str, str], log: Path | None, tethered: bool = False
 ) -> "subprocess.Popen[bytes]":
     """Start a program that outlives this one, its terminal and its editor.
 
@@ -158,10 +158,10 @@ def start_detached(
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
-    with log.open("ab") as output:
+    with (log or Path(os.devnull)).open("ab") as output:
         return subprocess.Popen(
             argv,
-            cwd=log.parent,
+            cwd=Path(sys.executable).anchor,  # It must keep no folder from being removed.
             env=env,
             stdin=subprocess.PIPE if tethered else subprocess.DEVNULL,
             stdout=output,

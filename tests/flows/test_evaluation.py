@@ -162,4 +162,5 @@ def test_ctrl_c_ends_everything_and_keeps_the_transcript_so_far(machine):
     first, second = ran.json["evaluations"]
     assert (first["status"], second["status"]) == ("cancelled", "cancelled")
     assert stored(project, first, "transcript.json")["messages"][1]["content"] == "Waiting."
+    assert "daemon.pid" in stored(project, first, "changes.patch")
     eventually(lambda: not machine.processes())

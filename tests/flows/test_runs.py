@@ -142,6 +142,7 @@ def test_resume_only_grades_stored_work(machine):
     [
         ("echo ready > state", 1),
         (f"echo ready > state; {sys.executable} -m venv --without-pip .venv", 3),
+        ("echo ready > state; touch pyproject.toml", 3),
         ("echo ready > state; sleep 500 >/dev/null 2>&1 &", 3),
     ],
 )

@@ -135,7 +135,7 @@ class Session:
                     wait = retry["retry_delay_ms"] / 1000
                     self._deadline += max(now - last, 0) + wait
                     now += wait
-                case sdk.AssistantMessage():
+                case sdk.AssistantMessage(error=None):
                     self._retrying = None
             last = now
 
@@ -159,7 +159,7 @@ class Session:
         status = result.api_error_status or 0
         if status in (401, 403):
             raise endpoint.refused(self.access, status)
-        if status == 429 or status >= 500 or (self._retrying and not status):
+        if status == 429 or status >= 500 or (result.terminal_reason == "api_error" and not status):
             raise endpoint.unavailable(self.access, said)
         raise self._failure(said)
 

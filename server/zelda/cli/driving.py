@@ -16,6 +16,8 @@ from zelda.records.results import Results
 from zelda.records.run_folder import RunFolder
 from zelda.report.shapes import run_json
 from zelda.report.terminal import grid, plain, stack
+from zelda.report.text import counted
+from zelda.runs.spare import Spare
 from zelda.runs.status import read_run
 
 Start = Callable[[Project, Dialogue], Awaitable[RunFolder]]
@@ -38,10 +40,14 @@ def drive(
         run = await start(load_project(folder or Path.cwd()), TerminalDialogue(yes=yes))
         if not detach:
             return await watch(run, ending)
+        planned = read_run(Results(run.path.parent), run.id)
         if ending.as_json:
-            print_json(run_json(read_run(Results(run.path.parent), run.id)))
+            print_json(run_json(planned))
         else:
-            console().print(f"{run.id} has started. `zelda show {run.id} --follow` follows it.")
+            size = counted(len(planned.evaluations), "evaluation")
+            console().print(
+                f"{run.id} has started, with {size}. `zelda show {run.id} --follow` follows it."
+            )
         return 0
 
     return asyncio.run(go())
@@ -54,10 +60,11 @@ def drive_run(
     yes: bool,
     detach: bool = False,
     folder: Path | None = None,
+    spare: Spare | None = None,
 ) -> int:
     if not request.dry_run:
         return drive(
-            lambda project, dialogue: launch(project, request, dialogue, execute),
+            lambda project, dialogue: launch(project, request, dialogue, execute, spare),
             ending,
             yes=yes,
             detach=detach,

@@ -36,6 +36,10 @@ def run(
 
     The agent works in a throwaway copy of the project, uncommitted edits included.
     """
+    from zelda.runs.spare import start_spare
+
+    spare = None if dry_run or detach else start_spare()
+
     from zelda.cli.driving import drive_run
     from zelda.cli.watch import Ending
     from zelda.operations.launch import RunRequest
@@ -57,7 +61,7 @@ def run(
         against=against,
     )
     ending = Ending(as_json, fail_under, junit, markdown, fail_if_worse)
-    raise typer.Exit(drive_run(request, ending, yes=yes, detach=detach))
+    raise typer.Exit(drive_run(request, ending, yes=yes, detach=detach, spare=spare))
 
 
 def resume(

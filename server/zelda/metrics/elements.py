@@ -9,8 +9,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pygments.lexers.javascript import JavascriptLexer, TypeScriptLexer
-
 WEIGHTS = {"constants": 1, "calls": 2, "conditions": 4, "loops": 5, "assignments": 6}
 
 
@@ -113,6 +111,8 @@ def _javascript(text: str, suffix: str) -> Elements:
 
 def _javascript_tokens(text: str, suffix: str) -> Iterator[_Token]:
     """Without spaces and comments, and with each string as one token."""
+    from pygments.lexers.javascript import JavascriptLexer, TypeScriptLexer
+
     lexer = TypeScriptLexer() if "ts" in suffix else JavascriptLexer()
     line, in_string = 0, False
     for _, type, word in lexer.get_tokens_unprocessed(f"{text}\n"):

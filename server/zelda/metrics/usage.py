@@ -4,8 +4,6 @@ import posixpath
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from wcmatch import glob
-
 from zelda.records.evaluation import PieceUse
 from zelda.records.transcript import Transcript
 from zelda.setup.files import SetUp
@@ -65,6 +63,8 @@ def _matches(rule: Piece, files: list[str], changed: list[str]) -> bool:
     paths = front_matter(rule.content).get("paths") if rule.kind == "rule" else None
     if not paths:
         return False
+    from wcmatch import glob
+
     patterns = [str(path) for path in paths] if isinstance(paths, list) else [str(paths)]
     home = next(f"/{file}".partition("/.claude/")[0] for file in files if "/.claude/" in f"/{file}")
     flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.MATCHBASE

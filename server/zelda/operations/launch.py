@@ -23,6 +23,7 @@ from zelda.records.run_folder import RunFolder
 from zelda.runs.control import start_worker, taking
 from zelda.runs.estimate import estimate
 from zelda.runs.plan import DEFAULT_JOBS, Plan, add_batch, announce, draft
+from zelda.runs.spare import Spare
 from zelda.setup.mcp import McpServer, chosen_servers
 from zelda.workspace.history import History
 
@@ -58,7 +59,11 @@ class Proposal:
 
 
 async def launch(
-    project: Project, request: RunRequest, dialogue: Dialogue, execute: Executor
+    project: Project,
+    request: RunRequest,
+    dialogue: Dialogue,
+    execute: Executor,
+    spare: Spare | None = None,
 ) -> RunFolder:
     proposal = await propose(project, request, dialogue, execute)
     proposal.outlook.tell(dialogue)
@@ -69,7 +74,7 @@ async def launch(
     with taking(run := results.new_run()):
         ids = add_batch(results, run, proposal.outlook.plan, proposal.trials)
         announce(run, ids, phase=request.phase, summary=request.summary)
-        return await begin(run, project)
+        return await begin(run, project, spare)
 
 
 def _approve(outlook: Outlook, dialogue: Dialogue) -> None:
@@ -173,9 +178,9 @@ def _trials(
     return trials
 
 
-async def begin(run: RunFolder, project: Project) -> RunFolder:
+async def begin(run: RunFolder, project: Project, spare: Spare | None = None) -> RunFolder:
     try:
-        await start_worker(run, project.root)
+        await start_worker(run, project.root, spare)
     except BaseException as error:
         if not isinstance(error, Exception):  # Ctrl-C must not leave a run that nobody follows.
             run.cancel_request.touch()

@@ -62,8 +62,11 @@ async def rescore(
     await ground.ask(project, [], dialogue)
     with taking(run := results.new_run()):
         for record in records:
-            folder = results.path(record.id)  # The grades so far, in case this grading fails.
-            write_atomically(folder / "result.previous.json", (folder / "result.json").read_bytes())
+            folder = results.path(record.id)
+            if record.status == "done":  # Its grades, in case this grading fails.
+                write_atomically(
+                    folder / "result.previous.json", (folder / "result.json").read_bytes()
+                )
             enlist(results, run, record)
         Plan(script=script, runtime=ground.runtime).save(run.plan)
         announce(run, [record.id for record in records], summary=f"Grading {name} again")

@@ -87,8 +87,15 @@ class Results:
         transcript.save(self.path(id) / "transcript.json")
 
     def has_work(self, id: str) -> bool:
-        """The patch is stored last, and only for a session that came to its end."""
-        return (self.path(id) / "changes.patch").exists()
+        """Whether a session came to its end and was stored. The patch is stored last."""
+        try:
+            transcript = self.transcript(id) if (self.path(id) / "changes.patch").exists() else None
+        except ZeldaError:
+            return False
+        return transcript is not None and transcript.ending != "interrupted"
+
+    def drop_patch(self, id: str) -> None:
+        (self.path(id) / "changes.patch").unlink(missing_ok=True)
 
     def patch(self, id: str) -> bytes | None:
         file = self.path(id) / "changes.patch"

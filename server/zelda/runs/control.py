@@ -2,8 +2,8 @@
 
 import asyncio
 import contextlib
+import json
 import os
-import sys
 from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from zelda.records.evaluation import Evaluation
 from zelda.records.events import Event, EventReader
 from zelda.records.results import Results
 from zelda.records.run_folder import RunFolder
+from zelda.runs.spare import WORKER, Spare
 
 POLL_SECONDS = 0.05
 
@@ -36,11 +37,15 @@ def taking(run: RunFolder) -> Iterator[None]:
         yield
 
 
-async def start_worker(run: RunFolder, project_root: Path) -> None:
+async def start_worker(run: RunFolder, project_root: Path, spare: Spare | None = None) -> None:
     """Returns once the worker holds the run, so that from then on a free lock means its end."""
-    # -P keeps the current folder off the import path.
-    argv = [sys.executable, "-P", "-m", "zelda.worker", str(run.path), str(project_root)]
-    worker = start_detached(argv, env=os.environ, log=run.worker_log)
+    arguments = [str(run.path), str(project_root)]
+    if spare and spare.stdin and spare.poll() is None:
+        worker = spare
+        with spare.stdin as pipe:
+            pipe.write(json.dumps(arguments).encode())
+    else:
+        worker = start_detached([*WORKER, *arguments], env=os.environ, log=run.worker_log)
     while not run.worker_pid.exists():
         if worker.poll() is not None and not run.worker_pid.exists():
             run.worker_pid.touch()

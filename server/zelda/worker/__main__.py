@@ -1,7 +1,9 @@
-"""`python -m zelda.worker RUN_FOLDER PROJECT_ROOT`"""
+"""`python -m zelda.worker RUN_FOLDER PROJECT_ROOT`. A spare gets the two on standard input."""
 
 import asyncio
 import gc
+import importlib
+import json
 import os
 import sys
 import uuid
@@ -19,7 +21,13 @@ _LOCK_SECONDS = 2
 
 
 def main() -> None:
-    run, project_root = RunFolder(Path(sys.argv[1])), Path(sys.argv[2])
+    gc.disable()  # Imports make many objects and no garbage.
+    if not (arguments := sys.argv[1:] or _wait_as_a_spare()):
+        return
+    run, project_root = RunFolder(Path(arguments[0])), Path(arguments[1])
+    with run.worker_log.open("ab") as log:
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(log.fileno(), stream.fileno())
     with FileLock(run.worker_lock, timeout=_LOCK_SECONDS):
         write_atomically(run.worker_pid, str(os.getpid()).encode())
         argv = [sys.executable, "-P", "-m", watchdog.__name__, mark := uuid.uuid4().hex]
@@ -27,13 +35,18 @@ def main() -> None:
         os.environ[watchdog.MARK] = mark
 
         # Only now: the launcher waits for the lock, and the agent SDK is slow to import.
-        gc.disable()  # An import makes many objects and no garbage.
         from zelda.worker.work import carry_out
 
         gc.freeze()
         gc.enable()
         asyncio.run(carry_out(run, project_root))
         guard.communicate(b"All is tidy.")
+
+
+def _wait_as_a_spare() -> list[str]:
+    importlib.import_module("zelda.worker.work")
+    arguments: list[str] = json.loads(sys.stdin.buffer.read() or "[]")
+    return arguments
 
 
 if __name__ == "__main__":

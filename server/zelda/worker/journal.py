@@ -105,6 +105,7 @@ class Journal:
         """Gives the record as it was waiting, which shows any earlier attempt."""
         self.notify("evaluation_started", "")
         if not self.results.has_work(self.record.id):
+            self.results.drop_patch(self.record.id)  # It must not pass for the next session's.
             self.record = self.record.with_(session_cost_usd=0, turn_count=None)
         waiting = self.record
         self._save(waiting.with_(status="in_progress", started_at=timestamp()))

@@ -36,7 +36,7 @@ class Trials:
         setup, seed = await self._starts[tree].get(lambda: self._start(origin))
         prepared = None
         if suite.setup_command and self._uses[tree] > 1:
-            key = tree, suite.name
+            key = tree, suite.setup_command, record.execution_backend, *(suite.execution.env or ())
             folder = self._folder / f"prepared-{len(self._prepared)}"
             prepared = self._prepared.setdefault(key, Prepared(folder))
         hidden = await read_files(self._store, origin.hidden_tests)
