@@ -27,7 +27,7 @@ def test_a_shell_in_a_container_keeps_the_persons_work_even_when_killed(machine,
     assert not left_of(project, podman)
 
     opened = open_shell(machine, project, "echo later >> by-setup")
-    assert "a shell is open" in machine.zelda(project, "clean", "--yes").out
+    assert "a shell or" in machine.zelda(project, "clean", "--yes").out
     assert left_of(project, podman)
     opened.kill()
     opened.wait()

@@ -71,7 +71,7 @@ def test_cleaning_runs_nothing_that_the_workspace_names(machine, project):
 def test_an_open_shell_is_left_alone(machine, project):
     opened = open_shell(machine, project, "true")
 
-    assert "a shell is open" in machine.zelda(project, "clean", "--yes").out
+    assert "a shell or" in machine.zelda(project, "clean", "--yes").out
     assert "A shell is open" in shell(machine, project, "").err
     assert finish(opened).code == 0 and workspaces(machine)
 

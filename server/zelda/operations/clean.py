@@ -100,7 +100,7 @@ class _Sweep:
             return
         with claim(folder) as free:
             if not free:
-                self.cleaned.spared.append(f"{id}: a shell is open in it")
+                self.cleaned.spared.append(f"{id}: a shell or `verify` is using it")
             elif self._is_under_way(id):
                 self.cleaned.spared.append(f"{id}: it is under way")
             else:

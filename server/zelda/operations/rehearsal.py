@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import re
 import shutil
 from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from zelda.config.resolution import ResolvedSuite
 from zelda.metrics.bench import Bench, check_work
 from zelda.metrics.checks import set_up
 from zelda.metrics.correctness import stored_checks
+from zelda.metrics.runners.lines import without_colour
 from zelda.records.evaluation import Measurement
 from zelda.sandbox.protocol import Sandbox
 from zelda.sandbox.sandboxes import Sandboxes
@@ -20,7 +20,6 @@ from zelda.workspace.places import remove_tree
 from zelda.workspace.workspace import File, Seed, Workspace
 
 _LINES_SHOWN = 25
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _RESULTS: dict[bool | None, Result] = {True: "passed", False: "failed", None: "unmeasured"}
 
 
@@ -93,6 +92,6 @@ async def sure_cleanup() -> AsyncIterator[contextlib.AsyncExitStack]:
 def _attempt(measurement: Measurement) -> Attempt:
     checks = stored_checks(measurement)
     deciding = next((check for check in checks if not check.ok), checks[-1])
-    lines = _COLOUR.sub("", deciding.output).rstrip().splitlines()[-_LINES_SHOWN:]
+    lines = without_colour(deciding.output).rstrip().splitlines()[-_LINES_SHOWN:]
     output = "\n".join(line[:500] for line in lines).strip("\n")
     return Attempt(_RESULTS[measurement.passed], measurement.reasoning or "", output)
