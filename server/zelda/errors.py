@@ -76,6 +76,7 @@ class Code(StrEnum):
     ID_AMBIGUOUS = auto()
     ID_INVALID = auto()
     RESULT_DAMAGED = auto()
+    SNAPSHOT_MISSING = auto()
     NOTHING_TO_GRADE = auto()
     NOT_COMPARABLE = auto()
     APPLY_FAILED = auto()

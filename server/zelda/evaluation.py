@@ -25,7 +25,6 @@ from zelda.records.events import EventType
 from zelda.records.transcript import Transcript
 from zelda.sandbox.sandboxes import Sandboxes
 from zelda.setup.files import SetUp
-from zelda.setup.mcp import chosen_servers
 from zelda.workspace.handover import handed_root
 from zelda.workspace.prepared import Prepared
 from zelda.workspace.workspace import File, Seed, Workspace, workspace_of
@@ -103,6 +102,9 @@ async def evaluate(trial: Trial, host: Host, listener: Listener) -> Evaluation:
         **ending,
         metrics={name: metrics[name] for name in trial.suite.metrics.enabled() if name in metrics},
         usage=usage,
+        left_out=trial.record.left_out
+        if trial.stored
+        else host.credentials.redact(workspace.left_out[:10]),
         workspace_path=str(workspace.root),
         duration_ms=trial.record.duration_ms + round((time.monotonic() - started) * 1000),
     )
@@ -152,8 +154,6 @@ async def _work(
     listener: Listener,
 ) -> Work:
     listener.notify("step", "Starting Claude Code")
-    chosen = chosen_servers(trial.setup, trial.suite.execution.mcp_servers)
-    servers = {server.name: server.config for server in chosen}
 
     async def take_diff() -> bytes:
         await bench.sandbox.copy_out()
@@ -163,7 +163,7 @@ async def _work(
 
     patch = None
     try:
-        await run_agent(bench.sandbox, trial.suite, servers, credentials.agent, recorder)
+        await run_agent(bench.sandbox, trial.suite, trial.setup, credentials.agent, recorder)
         patch = await take_diff()
     except BaseException:
         if (

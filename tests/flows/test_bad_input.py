@@ -107,3 +107,10 @@ def test_a_script_that_runs_out_says_so(machine):
     ran = machine.zelda(project, "run", "--scripted", "s.yaml", "--json")
 
     assert "no step 2" in ran.only["error"]["message"]
+
+
+def test_a_prompt_that_never_reaches_the_model_is_not_graded(machine):
+    project = machine.project({"zelda/test-a.yaml": tested_by("true", prompt="/cost is wrong")})
+    machine.serve()
+
+    assert refusal(machine.zelda(project, "run", "--json")) == (2, "EXECUTION_SESSION_FAILED")

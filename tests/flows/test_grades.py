@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 
 import pytest
@@ -191,3 +192,27 @@ def test_the_judge_goes_through_portkey_and_the_agent_does_not(machine):
     )
     assert asked.path.startswith("/v1/messages") and "The diff is empty" in asked.opening
     assert "portkey" not in str([request.headers for request in direct.requests])
+
+
+def test_a_rescore_that_fails_leaves_the_grades_as_they_were(machine):
+    project = machine.project({"zelda/test-a.yaml": tested_by("true")})
+    machine.serve()
+    first = machine.zelda(project, "run", "--json").json
+    shutil.rmtree(project / ".zelda/snapshots")
+
+    ran = machine.zelda(project, "rescore", "latest")
+
+    assert ran.code == 2 and "SNAPSHOT_MISSING" in ran.err
+    assert machine.zelda(project, "show", first["id"], "--json").only == first["evaluations"][0]
+
+
+def test_trials_added_after_a_rescore_are_graded_alike(machine):
+    project = machine.project({"zelda/test-a.yaml": tested_by("true")})
+    machine.serve()
+    first = machine.zelda(project, "run", "--json").json
+    write(project, {"zelda/test-a.yaml": tested_by("false")})
+    machine.zelda(project, "rescore", "latest")
+
+    (tally,) = machine.zelda(project, "resume", first["id"], "--trials", 1, "--json").json["suites"]
+
+    assert (tally["passed"], tally["n"]) == (0, 2)

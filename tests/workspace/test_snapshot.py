@@ -90,3 +90,16 @@ async def test_a_project_that_its_repository_ignores_stands_alone(tmp_path):
 async def test_a_name_that_is_not_utf_8_survives(tmp_path):
     name = os.fsdecode(b"caf\xe9")
     assert name in (await captured(project(tmp_path, {name: ""})))[0]
+
+
+async def test_only_the_listed_hidden_tests_are_kept_from_the_agent(tmp_path):
+    suites = {"tests/test-a.yaml": "hiddenTests: [deep]", "tests/test-b.yaml": "# hiddenTests: [t]"}
+    tests = dict.fromkeys(["tests/a/deep/t", "tests/a/deeper", "tests/b/t"], "")
+    files, _ = await captured(project(tmp_path, suites | tests, "testDir: tests"))
+    assert files.keys() == {"zelda.config.yaml", "tests/a/deeper", "tests/b/t"}
+
+
+async def test_results_among_the_projects_files_stay_out(tmp_path):
+    files = dict.fromkeys(["a-1/result.json", "a-1/changes.patch", "RUN-1/run.yaml", "src/a"], "")
+    found, _ = await captured(project(tmp_path, files, "resultsDir: ."))
+    assert found.keys() == {"zelda.config.yaml", "src/a"}

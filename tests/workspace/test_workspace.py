@@ -59,3 +59,8 @@ async def test_what_setup_installed_is_never_the_agents_work(workspace):
 async def test_an_agent_that_removes_everything_has_a_diff(workspace):
     shutil.rmtree(workspace.root)
     assert await changes(workspace) == dict.fromkeys(FILES, "deleted")
+
+
+async def test_work_in_an_ignored_path_is_named(workspace):
+    write(workspace.root, {"deps/mine.py": "", "src/__pycache__/a.pyc": ""})
+    assert (await changes(workspace), workspace.left_out) == ({}, ["deps/"])

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
@@ -13,15 +12,19 @@ from zelda.agent.recorder import Recorder
 from zelda.agent.session import Session
 from zelda.config.resolution import ResolvedSuite
 from zelda.sandbox.protocol import Sandbox
+from zelda.setup.files import SetUp, is_instructions
+from zelda.setup.mcp import chosen_servers
 
 
 async def run_agent(
     sandbox: Sandbox,
     suite: ResolvedSuite,
-    mcp_servers: Mapping[str, Any],
+    setup: SetUp,
     access: Access,
     recorder: Recorder,
 ) -> None:
+    mcp_servers = {s.name: s.config for s in chosen_servers(setup, suite.execution.mcp_servers)}
+
     async def on_instructions(event: Any, *_: object) -> Any:
         recorder.note_instructions(event["file_path"])
         return {}
@@ -48,7 +51,8 @@ async def run_agent(
         ".claude.json": json.dumps({"projects": {root: trust}}).encode(),
         "mcp.json": json.dumps({"mcpServers": dict(mcp_servers)}).encode(),
     }
-    session = Session(sandbox, access, recorder, suite.execution.timeout_seconds)
+    instructed = any(is_instructions(name) for path in setup.files for name in setup.aliases(path))
+    session = Session(sandbox, access, recorder, suite.execution.timeout_seconds, instructed)
     await session.run(suite.prompt, options, files)
 
 

@@ -36,9 +36,13 @@ class Recorder:
     def answered(self) -> bool:
         return bool(self._replies)
 
+    @property
+    def heard_of_instructions(self) -> bool:
+        return bool(self._instructions)
+
     def record(self, message: sdk.Message) -> None:
         match message:
-            case sdk.AssistantMessage(error=None):  # With an error it is Claude Code that speaks.
+            case sdk.AssistantMessage(error=None) if message.model != "<synthetic>":
                 # Each block of a reply arrives as a message of its own.
                 reply = message.message_id or str(len(self._replies))
                 self._replies.setdefault(reply, []).append(message)

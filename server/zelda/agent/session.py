@@ -29,6 +29,7 @@ _LARGEST_MESSAGE = 1 << 30  # The default is less than one large edit.
 _CONNECTION_ATTEMPTS = 3
 _INTERRUPT_SECONDS = 1.5
 _MCP_SECONDS = 90
+_CONTEXT_SECONDS = 10
 
 
 @dataclass
@@ -37,6 +38,7 @@ class Session:
     access: Access
     recorder: Recorder
     seconds: float
+    has_instructions: bool = False
     _deadline: float = field(default=0, init=False)
     _retrying: str | None = field(default=None, init=False)
     _stderr: collections.deque[str] = field(
@@ -55,6 +57,8 @@ class Session:
                         await self._require_mcp_servers(client)
                     await client.query(prompt)
                     await self._listen(client)
+                    if self.has_instructions and not self.recorder.heard_of_instructions:
+                        await self._ask_for_instructions(client)
                 finally:
                     # Closing would wait for a busy Claude Code for longer than a cancel may take.
                     if self.recorder.ending in ("interrupted", "timeout"):
@@ -99,6 +103,13 @@ class Session:
                     f"The MCP server '{server['name']}' did not start: {cause}",
                     "Fix it in .mcp.json, or install what it needs in setupCommand.",
                 )
+
+    async def _ask_for_instructions(self, client: sdk.ClaudeSDKClient) -> None:
+        """On a busy machine the hook can miss them. Asking is slower, so it comes second."""
+        with contextlib.suppress(Exception):
+            async with asyncio.timeout(_CONTEXT_SECONDS):
+                for file in (await client.get_context_usage())["memoryFiles"]:
+                    self.recorder.note_instructions(file["path"])
 
     async def _listen(self, client: sdk.ClaudeSDKClient) -> None:
         self._deadline = time.monotonic() + self.seconds
@@ -152,6 +163,12 @@ class Session:
         result = self.recorder.result
         if result is None:
             raise self._failure("\n".join(self._stderr) or "it ended without a result")
+        if not (result.is_error or result.model_usage or self.recorder.answered):
+            raise ZeldaError(
+                Code.EXECUTION_SESSION_FAILED,
+                "Claude Code ended without asking the model",
+                "The prompt may start with a built-in /command, or a hook may have blocked it.",
+            )
         if not result.is_error or result.subtype.startswith("error_max_"):
             self.recorder.conclude()
             return

@@ -16,12 +16,13 @@ def init(
     devcontainer: Annotated[
         bool, typer.Option("--devcontainer", help="Add Zelda to the project's devcontainer too.")
     ] = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Make this folder a Zelda project, with an example suite."""
     from zelda.operations.init import initialise
     from zelda.report.terminal import plain
 
-    terminal, written = console(), initialise(Path.cwd(), force=force)
+    terminal, written = console(stderr=as_json), initialise(Path.cwd(), force=force)
     for one in written:
         terminal.print(plain(f"{one.action} {os.path.relpath(one.file)}"))
     if devcontainer:
@@ -29,7 +30,11 @@ def init(
 
         file = os.path.relpath(add_to_devcontainer(Path.cwd()))
         terminal.print(plain(f"Updated {file}, which takes effect when the container is rebuilt"))
-    if written[0].action == "Kept":
+    if as_json:
+        print_json(
+            {"files": [{"file": os.path.relpath(w.file), "action": w.action} for w in written]}
+        )
+    elif written[0].action == "Kept":
         terminal.print("\nThis was a project already. `zelda init --force` starts it afresh.")
     else:
         terminal.print("\nNext: `zelda doctor` checks this machine, then `zelda run example`.")

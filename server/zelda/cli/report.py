@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from zelda.cli.output import JsonFlag, print_json
+
 
 def report(
     id: Annotated[
@@ -19,6 +21,7 @@ def report(
             "--output", "-o", metavar="FILE", help="Instead of report.html in the run's folder."
         ),
     ] = None,
+    as_json: JsonFlag = False,
 ) -> None:
     """Write a run as one HTML file, and print its path."""
     from zelda.config.project import load_project
@@ -37,4 +40,7 @@ def report(
     file = output or results.path(id) / "report.html"
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(page)
-    print(visible(str(file)))
+    if as_json:
+        print_json({"file": str(file)})
+    else:
+        print(visible(str(file)))

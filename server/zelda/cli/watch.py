@@ -76,6 +76,11 @@ def conclude(run: Run, results: Results, ending: Ending) -> int:
     else:
         console().print(run_view(run, results))
     _write_reports(run, ending)
+    if failed := [
+        e.regrading_error for e in run.evaluations if e.regrading_error and e.run_id == run.id
+    ]:
+        errors.print(problem(failed[0].as_json()), "The earlier grades stand.")
+        return 2
     if run.status in ("cancelled", "error"):
         return 130 if run.status == "cancelled" else 2
     rate = gate_rate(run.evaluations)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from zelda.cli.options import Id, Scripted, Yes
-from zelda.cli.output import JsonFlag, console
+from zelda.cli.output import JsonFlag, console, print_json
 
 
 def apply(
@@ -14,6 +14,7 @@ def apply(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", "-n", help="Only show what it would do.")
     ] = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Put an evaluation's changes into the project: all of them or none."""
     import asyncio
@@ -21,19 +22,27 @@ def apply(
     from zelda.config.project import load_project
     from zelda.operations.apply import apply as apply_changes
     from zelda.process import execute
+    from zelda.report.details import ignored_work
     from zelda.report.evaluation_view import changes_view
-    from zelda.report.terminal import indented
+    from zelda.report.terminal import indented, plain
     from zelda.report.text import counted
     from zelda.workspace.patch import read_patch
 
-    patch = asyncio.run(apply_changes(load_project(Path.cwd()), id, execute, dry_run=dry_run))
-    terminal = console()
-    if not patch:
-        return terminal.print("No changes to apply")
-    terminal.print(
-        f"{'Would apply' if dry_run else 'Applied'} {counted(len(read_patch(patch)), 'file')}:"
-    )
-    return terminal.print(indented(changes_view(patch, most=None)))
+    project = load_project(Path.cwd())
+    evaluation, patch = asyncio.run(apply_changes(project, id, execute, dry_run=dry_run))
+    changes, terminal = read_patch(patch), console(stderr=as_json)
+    whose = f"{evaluation.id} ({evaluation.variant}, {evaluation.verdict})"
+    if as_json:
+        files = [{"path": change.path, "change": change.change} for change in changes]
+        print_json({"id": evaluation.id, "applied": not dry_run, "files": files})
+    elif changes:
+        done = "Would apply" if dry_run else "Applied"
+        terminal.print(plain(f"{done} {counted(len(changes), 'file')} from {whose}:"))
+        terminal.print(indented(changes_view(patch, most=None)))
+    else:
+        terminal.print(plain(f"No changes to apply in {whose}"))
+    for note in ignored_work(evaluation):
+        terminal.print(plain(note, "yellow"))
 
 
 def rescore(id: Id, scripted: Scripted = None, yes: Yes = False, as_json: JsonFlag = False) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from zelda.cli.output import console
+from zelda.cli.output import JsonFlag, console, print_json
 from zelda.errors import Code, ZeldaError
 
 
@@ -31,11 +31,12 @@ def shell(
 
 def clean(
     id: Annotated[
-        str | None, typer.Argument(metavar="[ID]", help="An evaluation or a run. Without it, all.")
+        str | None, typer.Argument(metavar="ID", help="An evaluation or a run. Without it, all.")
     ] = None,
     yes: Annotated[
         bool, typer.Option("--yes", "-y", help="Remove your own changes too, without asking.")
     ] = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Remove workspaces and stray containers, never results."""
     import asyncio
@@ -46,7 +47,7 @@ def clean(
     from zelda.process import execute
     from zelda.report.terminal import plain
 
-    dialogue, terminal = TerminalDialogue(yes=False), console()
+    dialogue, terminal = TerminalDialogue(yes=False), console(stderr=as_json)
 
     def ask(loss: str) -> bool | None:
         return yes or dialogue.ask(f"{loss}\nRemove it?")
@@ -62,5 +63,7 @@ def clean(
             f"Could not remove {', '.join(cleaned.failed)}",
             "End what still uses it, check that you own it, and try again.",
         )
-    if not (cleaned.removed or cleaned.spared):
+    if as_json:
+        print_json({"removed": cleaned.removed, "spared": cleaned.spared})
+    elif not (cleaned.removed or cleaned.spared):
         terminal.print("No workspaces to clean.")

@@ -18,14 +18,19 @@ from zelda.workspace.patch import read_patch
 from zelda.workspace.places import open_store, repository_of
 
 
-async def apply(project: Project, name: str, execute: Executor, *, dry_run: bool) -> bytes:
-    """Gives the patch. It needs no workspace, so it works after `clean`."""
+async def apply(
+    project: Project, name: str, execute: Executor, *, dry_run: bool
+) -> tuple[Evaluation, bytes]:
+    """Gives whose work it was, and the patch. It needs no workspace, so it works after `clean`."""
     results, store = Results(project.results_dir), open_store(project.root, execute)
     evaluation = read_evaluation(results, one_evaluation(results, name))
     if origin := evaluation.provenance:
         folder, patch = origin.project_folder, results.patch(evaluation.id)
         if patch is None:
-            raise _failed(f"{evaluation.id} has no stored changes", "Its session did not end.")
+            raise _failed(
+                f"{evaluation.id} has no stored changes",
+                "Its agent never got to work, or changes.patch was removed. Run the suite again.",
+            )
         if origin.suite.get("repo"):
             where = results.path(evaluation.id) / "changes.patch"
             raise _failed("The agent worked in another repository", f"There, `git apply {where}`.")
@@ -34,7 +39,7 @@ async def apply(project: Project, name: str, execute: Executor, *, dry_run: bool
         root, folder, patch = await _from_the_originals_workspace(project, evaluation, store)
     if patch:
         await apply_patch(patch, store.over(root), folder, dry_run=dry_run)
-    return patch
+    return evaluation, patch
 
 
 async def _from_the_originals_workspace(

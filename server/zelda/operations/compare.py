@@ -5,6 +5,7 @@ from zelda.analysis.statistics import alpha_of
 from zelda.errors import Code, ZeldaError
 from zelda.records.evaluation import WORKING_TREE, Evaluation
 from zelda.records.results import Results
+from zelda.report.text import counted
 from zelda.runs.ids import find_id, one_evaluation
 from zelda.runs.status import read_evaluation, read_run
 
@@ -24,7 +25,7 @@ def compare(
     _refuse_a_mix(ours + theirs)
     if both := {e.id for e in ours} & {e.id for e in theirs}:
         raise _refusal(
-            f"{len(both)} of the evaluations are in both {ids[0]} and {ids[1]}",
+            f"{ids[0]} and {ids[1]} share {counted(len(both), 'evaluation')}",
             "A trial cannot be held against itself. Compare runs that share none.",
         )
     if {e.suite for e in ours}.isdisjoint(e.suite for e in theirs):

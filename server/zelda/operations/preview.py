@@ -31,7 +31,10 @@ async def preview(
     await ground.ask(project, servers, dialogue)
     with start.history(dialogue.inform) as history:
         cell = draft(await start.provenance(suite, history), ground.backends[0], scripted=True)
-    plan = Plan(script=Script(agent=[Step(say="Done.")]), runtime=ground.runtime, cells=[cell])
+    # The delay gives Claude Code time to report what it has loaded.
+    plan = Plan(
+        script=Script(agent=[Step(say="Done.", delay=1)]), runtime=ground.runtime, cells=[cell]
+    )
 
     argv = [sys.executable, "-P", "-m", "zelda.worker.preview", str(project.root)]
     done = await execute(Command(argv, stdin=plan.model_dump_json().encode()))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from zelda.agent.script import load_script
+from zelda.agent.script import Script, load_script
 from zelda.config.project import Project, load_suites
 from zelda.config.resolution import ResolvedSuite
 from zelda.errors import Code, ZeldaError
@@ -11,11 +11,10 @@ from zelda.operations.ground import survey
 from zelda.operations.launch import begin
 from zelda.process import Executor
 from zelda.records.evaluation import Evaluation, SuiteSummary
-from zelda.records.files import write_atomically
 from zelda.records.results import Results
 from zelda.records.run_folder import RunFolder
 from zelda.runs.control import taking
-from zelda.runs.ids import evaluations_of
+from zelda.runs.ids import evaluations_of, find_id
 from zelda.runs.plan import Plan, announce, enlist
 
 _JUDGE = ("judgeModel", "gatewayUrl")
@@ -35,21 +34,22 @@ async def rescore(
 ) -> RunFolder:
     """In a run of its own, which refers to the same evaluations."""
     results = Results(project.results_dir)
+    name = find_id(results, name, "run", "evaluation")
     named = evaluations_of(results, name)
     ready = [e for e in named if e.provenance and not e.unfinished and results.has_work(e.id)]
     if not ready:
         raise ZeldaError(
             Code.NOTHING_TO_GRADE,
             f"{name} has no finished session with stored changes",
-            "Only work that this version of Zelda stored can be graded again. Run the suite.",
+            "It takes transcript.json and changes.patch, which the original did not store.",
         )
     if script_file and not all(evaluation.scripted for evaluation in ready):
         raise ZeldaError(
             Code.INVALID_ARGUMENT, "A script cannot grade real work", "Leave out --scripted."
         )
     script = load_script(script_file) if script_file else None
-    if not script and all(evaluation.scripted for evaluation in ready) and ready[0].run_id:
-        script = Plan.load(results.run(ready[0].run_id).plan).script
+    if not script and all(evaluation.scripted for evaluation in ready):
+        script = _script_of(results, ready[0])
 
     records = [_to_grade(evaluation, project) for evaluation in ready]
     ground = await survey(
@@ -62,15 +62,24 @@ async def rescore(
     await ground.ask(project, [], dialogue)
     with taking(run := results.new_run()):
         for record in records:
-            folder = results.path(record.id)
-            if record.status == "done":  # Its grades, in case this grading fails.
-                write_atomically(
-                    folder / "result.previous.json", (folder / "result.json").read_bytes()
-                )
-            enlist(results, run, record)
+            if record.status == "done":
+                results.load(record.id).save(results.previous_file(record.id))
+            enlist(
+                results, run, record.with_(regrading=record.regrading or record.status == "done")
+            )
         Plan(script=script, runtime=ground.runtime).save(run.plan)
         announce(run, [record.id for record in records], summary=f"Grading {name} again")
         return await begin(run, project)
+
+
+def _script_of(results: Results, evaluation: Evaluation) -> Script:
+    if evaluation.run_id and (file := results.run(evaluation.run_id).plan).exists():
+        return Plan.load(file).script or Script()
+    raise ZeldaError(
+        Code.SCRIPT_INVALID,
+        f"{evaluation.id} is scripted, and its script went with its run",
+        "Name the script with --scripted FILE.",
+    )
 
 
 def _to_grade(evaluation: Evaluation, project: Project) -> Evaluation:

@@ -9,7 +9,7 @@ from zelda.operations.ground import survey
 from zelda.operations.launch import begin
 from zelda.operations.outlook import Outlook
 from zelda.process import Executor
-from zelda.records.evaluation import Evaluation
+from zelda.records.evaluation import Evaluation, SuiteSummary
 from zelda.records.results import Results
 from zelda.records.run_folder import RunFolder
 from zelda.runs.control import taking
@@ -47,7 +47,10 @@ async def resume(
             )
         coming = again + plan.cells * request.trials
         if not coming:
-            dialogue.inform(f"{run.id} has nothing left to do. `--trials N` adds trials.")
+            dialogue.inform(
+                f"{run.id} has nothing left that can be done."
+                + " `--trials N` adds trials." * bool(plan.cells)
+            )
             return run
         distinct = list({(e.suite, e.variant): e for e in coming}.values())
         suites = [evaluation.as_it_ran() for evaluation in distinct]
@@ -68,8 +71,10 @@ async def resume(
 
 
 def _what_is_left(results: Results, run: RunFolder) -> tuple[Plan, list[Evaluation]]:
-    left = [e for e in read_run(results, run.id).evaluations if e.status != "done"]
+    evaluations = read_run(results, run.id).evaluations
+    left = [evaluation for evaluation in evaluations if evaluation.status != "done"]
     plan = Plan.load(run.plan) if run.plan.exists() else _borrowed_plan(results, left)
+    plan = plan.with_(cells=[_as_graded_now(cell, evaluations) for cell in plan.cells])
     again = []
     for evaluation in left:
         if not evaluation.provenance and (slot := plan.slots.get(evaluation.id)):
@@ -78,6 +83,17 @@ def _what_is_left(results: Results, run: RunFolder) -> tuple[Plan, list[Evaluati
         elif evaluation.provenance and (evaluation.run_id == run.id or not evaluation.unfinished):
             again += [evaluation] * (evaluation.scripted == bool(plan.script))
     return plan, again
+
+
+def _as_graded_now(cell: Evaluation, evaluations: list[Evaluation]) -> Evaluation:
+    """After a `rescore` of a suite's trials, new ones must be graded as those now are."""
+    origins = [e.provenance for e in evaluations if e.suite == cell.suite and e.provenance]
+    if not (cell.provenance and origins) or any(o.suite != origins[0].suite for o in origins):
+        return cell
+    suite = origins[0].suite
+    return cell.with_(
+        test_suite=SuiteSummary.of(suite), provenance=cell.provenance.with_(suite=suite)
+    )
 
 
 def _borrowed_plan(results: Results, evaluations: list[Evaluation]) -> Plan:

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from zelda import __version__
 from zelda.config.discovery import is_file, suite_name
+from zelda.config.loading import load_document
 from zelda.config.project import Project
 from zelda.config.resolution import ResolvedSuite
+from zelda.errors import Code
 from zelda.git import Entry, Head, Store
 from zelda.operations.hidden import hidden_entries
 from zelda.process import Executor
@@ -42,13 +44,17 @@ class Start:
         return inside(self.project.test_dir.resolve(), self.snapshot.root)
 
     @cached_property
-    def _hidden_folders(self) -> tuple[str, ...]:
+    def _hidden_paths(self) -> list[str]:
         """Every suite's, in this run or not: one task's tests can give away another's."""
-        return tuple(
-            posixpath.join(self._test_dir or "", name, "")
-            for name, file in self.project.suite_files().items()
-            if self._test_dir is not None and b"hiddenTests" in file.read_bytes()
-        )
+        paths = []
+        for name, file in self.project.suite_files().items() if self._test_dir is not None else ():
+            if b"hiddenTests" in file.read_bytes():  # Spares parsing a thousand suites for one.
+                document = load_document(file, Code.SUITE_PARSE_FAILED)
+                listed = None if document.get("solution") else document.get("hiddenTests")
+                for item in listed.items or () if listed else ():
+                    path = posixpath.join(self._test_dir or "", name, str(item.value))
+                    paths.append(posixpath.normpath(path.replace("\\", "/")))
+        return paths
 
     @property
     def setup(self) -> SetUp:
@@ -142,8 +148,9 @@ class Start:
 
     def _suite_files(self, entries: Mapping[str, Entry]) -> Iterator[str]:
         """The suites and their hidden tests only: testDir may also hold the project's code."""
+        hidden = tuple(f"{path}/" for path in self._hidden_paths)
         for path in entries:
-            if path.startswith(self._hidden_folders) or (
+            if f"{path}/".startswith(hidden) or (
                 "test-" in path
                 and posixpath.dirname(path) == self._test_dir
                 and suite_name(Path(path))

@@ -107,9 +107,14 @@ class Evaluation(Record):
     error: Failure | None = None
     skipped: str | None = None
     """Why it was cancelled without anyone asking."""
+    regrading: bool = False
+    """Its earlier grades are in result.previous.json, and come back if this grading fails."""
+    regrading_error: Failure | None = None
     scripted: bool = False
     metrics: dict[str, Measurement] = {}
     usage: dict[str, PieceUse] = {}
+    left_out: list[str] = []
+    """What the agent made in ignored paths, which the patch lacks."""
     requested_backend: Backend | None = None
     execution_backend: Backend | None = None
     workspace_path: str | None = None

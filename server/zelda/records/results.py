@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -79,6 +80,9 @@ class Results:
     def save(self, evaluation: Evaluation) -> None:
         evaluation.save(self.path(evaluation.id) / "result.json")
 
+    def previous_file(self, id: str) -> Path:
+        return self.path(id) / "result.previous.json"
+
     def transcript(self, id: str) -> Transcript | None:
         file = self.path(id) / "transcript.json"
         return Transcript.load(file) if file.exists() else None
@@ -103,3 +107,8 @@ class Results:
 
     def save_patch(self, id: str, patch: bytes) -> None:
         write_atomically(self.path(id) / "changes.patch", patch)
+
+
+def suite_of(id: str) -> str:
+    """By an evaluation's id alone."""
+    return re.sub(r"-\d{4}-\d\d-\d\dT[\d-]+$", "", id)

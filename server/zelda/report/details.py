@@ -25,9 +25,15 @@ def notes(evaluation: Evaluation) -> list[str]:
     broken = [rule for rule in usage.get("ruleCompliance", []) if not rule.get("compliant")]
     return [
         *evaluation.details("functionalCorrectness").get("flags", []),
+        *ignored_work(evaluation),
         *(f"Broken, says the judge: {row.get('name')}. {row.get('reasoning')}" for row in broken),
         *(
             f"Missed, says the judge: {row.get('name')}. {row.get('reasoning')}"
             for row in usage.get("missedTools", [])
         ),
     ]
+
+
+def ignored_work(evaluation: Evaluation) -> list[str]:
+    paths = ", ".join(evaluation.left_out)
+    return [f"Not among the changes, because git ignores it: {paths}"] if paths else []

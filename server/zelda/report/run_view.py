@@ -31,7 +31,10 @@ def run_view(run: Run, results: Results, *, coverage: bool = False) -> Renderabl
         notes.append(
             plain(f"{run.reason}. `zelda resume {run.id} --budget USD` goes on.", "yellow")
         )
-    elif run.status in ("error", "cancelled"):
+    elif run.status in ("error", "cancelled") and (
+        run.folder.plan.exists()
+        or any(e.provenance and e.status != "done" for e in run.evaluations)
+    ):
         notes.append(plain(f"`zelda resume {run.id}` does what is missing.", "dim"))
     covered = coverage_view(run, whole=coverage)
     if len(run.evaluations) == 1 and (only := run.evaluations[0]).timestamp:
@@ -93,4 +96,4 @@ def _worth_a_look(run: Run) -> RenderableType | None:
         [e.id, state(e.verdict), plain(figures.label(e), "dim")]
         for e in chosen[: _MOST_LISTED if few else 5]
     ]
-    return grid(rows, ["`zelda show` gives more", "", ""]) if rows else None
+    return grid(rows, ["evaluation", "outcome", "trial"]) if rows else None

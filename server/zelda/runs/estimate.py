@@ -1,7 +1,6 @@
 """What a run will probably cost, by earlier results of its suites."""
 
 import contextlib
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,10 +8,9 @@ from statistics import fmean
 
 from zelda.errors import ZeldaError
 from zelda.records.evaluation import Evaluation
-from zelda.records.results import Results
+from zelda.records.results import Results, suite_of
 
 _RECENT = 10
-_TIME = re.compile(r"-\d{4}-\d\d-\d\dT[\d-]+$")
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ def estimate(results: Results, suites: Iterable[str], jobs: int) -> Estimate | N
     planned = Counter(suites)
     earlier: dict[str, list[Evaluation]] = {suite: [] for suite in planned}
     for id in sorted(results.names(), reverse=True):
-        recent = earlier.get(_TIME.sub("", id))
+        recent = earlier.get(suite_of(id))
         if recent is not None and len(recent) < _RECENT:
             with contextlib.suppress(ZeldaError):
                 evaluation = results.load(id)

@@ -83,7 +83,12 @@ def add_batch(results: Results, run: RunFolder, plan: Plan, trials: Sequence[int
 def enlist(results: Results, run: RunFolder, evaluation: Evaluation) -> None:
     """Store an evaluation as waiting for this run's worker."""
     waiting = evaluation.with_(
-        run_id=run.id, status="pending", outcome=None, error=None, skipped=None
+        run_id=run.id,
+        status="pending",
+        outcome=None,
+        error=None,
+        regrading_error=None,
+        skipped=None,
     )
     results.save(waiting)
 

@@ -13,7 +13,7 @@ from zelda.analysis.summary import Tally, tallies
 from zelda.config.models import RunFile
 from zelda.errors import Code, ZeldaError
 from zelda.records.evaluation import Evaluation, SuiteSummary
-from zelda.records.results import Results
+from zelda.records.results import Results, suite_of
 from zelda.records.run_folder import RunFolder
 from zelda.runs.control import POLL_SECONDS, worker_died, worker_lives
 
@@ -120,7 +120,9 @@ def _member(results: Results, id: str, lives: Callable[[RunFolder], bool]) -> Ev
                 f"run.yaml names an evaluation that is not in {results.folder}: {id}",
                 "Correct or remove its task_id. `zelda resume` repeats a planned one.",
             )
-    return Evaluation(id=id, timestamp="", test_suite=SuiteSummary(name=id)).failed_with(cause)
+    return Evaluation(id=id, timestamp="", test_suite=SuiteSummary(name=suite_of(id))).failed_with(
+        cause
+    )
 
 
 def request_cancel(results: Results, id: str) -> None:

@@ -127,6 +127,13 @@ class Journal:
         self._save(self._merged(record).with_(status="pending", error=None))
 
     def finish(self, record: Evaluation) -> None:
+        if record.regrading and record.status != "done":
+            kept = {"run_id", "cost_usd", "judge_cost_usd", "duration_ms"}
+            earlier = Evaluation.load(self.results.previous_file(record.id))
+            record = earlier.with_(
+                **{key: getattr(record, key) for key in kept}, regrading_error=record.error
+            )
+        record = record.with_(regrading=False)
         # The record first: whoever sees the event will read it.
         self._save(self._merged(record).with_(event_count=self.record.event_count + 1))
         self.announce()

@@ -44,8 +44,8 @@ class Trials:
 
     async def _start(self, origin: Provenance) -> tuple[SetUp, Seed]:
         tree, scope = origin.workspace_tree, Scope(origin.project_folder, tuple(origin.setup_paths))
-        setup = (await read_tree(self._store, tree, scope)).setup
-        return setup, await make_seed(self._store, tree, self._folder / tree)
+        seed = await make_seed(self._store, tree, self._folder / tree)
+        return (await read_tree(self._store, tree, scope)).setup, seed
 
     def _stored(self, record: Evaluation) -> Work | None:
         patch = self._results.patch(record.id)

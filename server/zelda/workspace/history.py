@@ -54,7 +54,7 @@ class History:
             raise ZeldaError(
                 Code.REF_NOT_FOUND,
                 f"No commit, branch or tag '{ref}' in {_shown(repo or str(checkout.root))}",
-                "Correct it, or fetch it: a shallow clone, as in CI, lacks most of the history.",
+                "Correct, commit or fetch it. A shallow clone, as in CI, lacks older commits.",
             )
         if commit not in self._trees:
             if repo:

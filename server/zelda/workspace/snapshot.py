@@ -12,6 +12,7 @@ from pathlib import Path
 
 from zelda.config.project import Project
 from zelda.git import SYMLINK, Checkout, Entry, Head, Store
+from zelda.records.results import Results
 from zelda.setup.files import Scope, is_personal, is_within
 from zelda.workspace.listing import BY_PRODUCTS, checkout_files, ignore, new_files
 from zelda.workspace.places import cache_folder
@@ -40,6 +41,14 @@ async def take_snapshot(project: Project, store: Store) -> Snapshot:
     scope = Scope(inside(project.root.resolve(), root) or "", tuple(filter(None, extra.values())))
     ours = [inside(folder.resolve(), root) for folder in (project.results_dir, cache_folder())]
     private = [folder for folder in ours if folder and folder != scope.folder]
+    if ours[0] is not None and ours[0] not in private:  # The results lie among the project's files.
+        results = Results(project.results_dir)
+        names = (
+            n
+            for n in results.names()
+            if ":" not in n and (results.is_evaluation(n) or results.is_run(n))
+        )
+        private += [posixpath.join(ours[0], name) for name in names]
 
     with tempfile.TemporaryDirectory(dir=store.folder) as scratch:
         draft = store.over(root, index := Path(scratch, "index"))

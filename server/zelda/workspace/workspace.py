@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from zelda.errors import Code, ZeldaError
 from zelda.git import Entry, Store
 from zelda.process import Executor
 from zelda.records.evaluation import Evaluation
@@ -53,7 +54,16 @@ async def read_files(store: Store, entries: Mapping[str, Entry | None]) -> dict[
 async def make_seed(store: Store, tree: str, folder: Path) -> Seed:
     seed = Store(folder, store.execute)
     seed.create()
-    commit = await store.commit(tree, "Initial commit")
+    try:
+        commit = await store.commit(tree, "Initial commit")
+    except ZeldaError as error:
+        if "not a valid" not in error.message:
+            raise
+        raise ZeldaError(
+            Code.SNAPSHOT_MISSING,
+            f"The code that this evaluation started from is not in {store.folder}",
+            "Restore that folder from where the run was made, or run the suite again.",
+        ) from None
     await store.pack(commit, seed)
     return Seed(folder, commit, tree)
 
@@ -70,6 +80,8 @@ class Workspace:
         self.project_folder = project_folder
         self._ledger = Store(folder / "ledger", execute, work_tree=self.root)
         self._baseline = self._latest = ""
+        self.left_out: list[str] = []
+        """What the last `diff` found new in ignored paths."""
         self._ignored: set[str] = set()
 
     @property
@@ -103,9 +115,10 @@ class Workspace:
 
     async def diff(self, even_if_ignored: Callable[[str], bool] | None = None) -> bytes:
         """`even_if_ignored` picks new files that an edit of .gitignore must not be able to hide."""
-        if even_if_ignored and self.root.is_dir():
-            new = set(await self._ledger.ignored()) - self._ignored
-            await self._ledger.add(filter(even_if_ignored, new))
+        new = set(await self._ledger.ignored()) - self._ignored if self.root.is_dir() else set()
+        if shown := set(filter(even_if_ignored, new)) if even_if_ignored else set():
+            await self._ledger.add(shown)
+        self.left_out = sorted(path for path in new - shown if not _is_by_product(self.root / path))
         return await self._ledger.diff(self._baseline, await self._record())
 
     async def changes(self) -> list[Changed]:
@@ -146,6 +159,12 @@ class Workspace:
 
     async def remove(self) -> None:
         await asyncio.to_thread(remove_tree, self.folder)
+
+
+def _is_by_product(path: Path) -> bool:
+    if f"{path.name}/" in BY_PRODUCTS or path.name in BY_PRODUCTS:
+        return True
+    return path.is_dir() and not path.is_symlink() and all(map(_is_by_product, path.iterdir()))
 
 
 def workspace_of(
