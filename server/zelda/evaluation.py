@@ -98,13 +98,12 @@ async def evaluate(trial: Trial, host: Host, listener: Listener) -> Evaluation:
         ending = {"status": "error", "error": Failure.of(explain(error))}
     await _to_the_end(asyncio.create_task(cleanup.aclose()))
 
+    left_out = host.credentials.redact(workspace.left_out[:10])
     record = _with_session(trial, recorder, judge).with_(
         **ending,
         metrics={name: metrics[name] for name in trial.suite.metrics.enabled() if name in metrics},
         usage=usage,
-        left_out=trial.record.left_out
-        if trial.stored
-        else host.credentials.redact(workspace.left_out[:10]),
+        left_out=trial.record.left_out if trial.stored else left_out,
         workspace_path=str(workspace.root),
         duration_ms=trial.record.duration_ms + round((time.monotonic() - started) * 1000),
     )
@@ -133,13 +132,12 @@ async def _prepare(
 
     async def run_setup_command() -> bool:
         await set_up(sandbox, trial.suite, progress)
-        return bool(trial.prepared) and await sandbox.is_only_files()
+        return await sandbox.is_only_files()
 
-    await (
-        trial.prepared.provide(workspace, run_setup_command)
-        if trial.prepared
-        else run_setup_command()
-    )
+    if trial.prepared:
+        await trial.prepared.provide(workspace, run_setup_command)
+    else:
+        await set_up(sandbox, trial.suite, progress)
     if trial.suite.setup_command or sandbox.changes_workspace:
         await sandbox.copy_out()
         await workspace.mark_baseline()
@@ -166,9 +164,8 @@ async def _work(
         await run_agent(bench.sandbox, trial.suite, trial.setup, credentials.agent, recorder)
         patch = await take_diff()
     except BaseException:
-        if (
-            recorder.answered and recorder.ending == "interrupted"
-        ):  # Its changes so far, if quickly had.
+        # Its changes so far, if they can be had quickly.
+        if recorder.answered and recorder.ending == "interrupted":
             with contextlib.suppress(Exception):
                 patch = await asyncio.wait_for(take_diff(), _PARTIAL_SECONDS)
         raise
@@ -189,10 +186,8 @@ async def _to_the_end(task: asyncio.Task[None]) -> None:
 
 def _with_session(trial: Trial, recorder: Recorder, judge: Judge) -> Evaluation:
     """The cost adds to that of earlier attempts, which were paid for too."""
-    record, transcript = (
-        trial.record,
-        trial.stored.transcript if trial.stored else recorder.transcript(),
-    )
+    record = trial.record
+    transcript = trial.stored.transcript if trial.stored else recorder.transcript()
     assert record.provenance
     session_cost = transcript.metadata.cost_usd
     # Claude Code prices scripted tokens like any others, but nobody pays for them.
