@@ -4,13 +4,15 @@ import re
 from collections.abc import Callable
 
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _LONGEST_LINE = 1 << 16
 
 Handler = Callable[[re.Match[str]], None]
 
 
 def without_colour(text: str) -> str:
-    return _ESCAPES.sub("", text)
+    """Other control codes stay, so that a reader is shown them."""
+    return _COLOUR.sub("", text)
 
 
 class LineRules:
@@ -25,7 +27,7 @@ class LineRules:
     def add(self, chunk: bytes) -> None:
         block, _, rest = (self._rest + chunk).replace(b"\r", b"\n").rpartition(b"\n")
         self._rest = rest[:_LONGEST_LINE]
-        for line in self._any.finditer("\n" + without_colour(block.decode(errors="replace"))):
+        for line in self._any.finditer("\n" + _ESCAPES.sub("", block.decode(errors="replace"))):
             for pattern, handler in self._rules:
                 if found := pattern.match(line["line"]):
                     handler(found)
