@@ -164,3 +164,14 @@ def test_a_suite_chooses_among_the_mcp_servers(machine):
     ran = machine.zelda(project, "run")
 
     assert (ran.code, markers(model)) == (0, {"MARK_OWN_MCP"}) and "broken" not in ran.err
+
+
+def test_a_hook_at_the_sessions_end_still_runs(machine):
+    hook = {"hooks": [{"type": "command", "command": "touch by-hook"}]}
+    settings = json.dumps({"hooks": {"SessionEnd": [hook]}})
+    project = machine.project(
+        {".claude/settings.json": settings, "zelda/test-a.yaml": tested_by("test -f by-hook")}
+    )
+    machine.serve()
+
+    assert machine.zelda(project, "run", "--json").only["outcome"] == "passed"

@@ -52,7 +52,10 @@ async def run_agent(
         "mcp.json": json.dumps({"mcpServers": dict(mcp_servers)}).encode(),
     }
     instructed = any(is_instructions(name) for path in setup.files for name in setup.aliases(path))
-    session = Session(sandbox, access, recorder, suite.execution.timeout_seconds, instructed)
+    last_words = bool(mcp_servers) or any(b"SessionEnd" in text for text in setup.files.values())
+    session = Session(
+        sandbox, access, recorder, suite.execution.timeout_seconds, instructed, last_words
+    )
     await session.run(suite.prompt, options, files)
 
 

@@ -6,6 +6,7 @@ import contextlib
 import functools
 import importlib.metadata
 import json
+import logging
 import os
 import time
 from collections.abc import Mapping
@@ -31,6 +32,9 @@ _INTERRUPT_SECONDS = 1.5
 _MCP_SECONDS = 90
 _CONTEXT_SECONDS = 10
 
+# The SDK logs our own ending of Claude Code as fatal. Real failures reach us as exceptions.
+logging.getLogger("claude_agent_sdk").setLevel(logging.CRITICAL)
+
 
 @dataclass
 class Session:
@@ -39,6 +43,8 @@ class Session:
     recorder: Recorder
     seconds: float
     has_instructions: bool = False
+    has_last_words: bool = False
+    """Whether the set-up has anything to do when Claude Code exits, which is then waited for."""
     _deadline: float = field(default=0, init=False)
     _retrying: str | None = field(default=None, init=False)
     _stderr: collections.deque[str] = field(
@@ -61,7 +67,8 @@ class Session:
                         await self._ask_for_instructions(client)
                 finally:
                     # Closing would wait for a busy Claude Code for longer than a cancel may take.
-                    if self.recorder.ending in ("interrupted", "timeout"):
+                    cut_short = self.recorder.ending in ("interrupted", "timeout")
+                    if cut_short or not self.has_last_words:
                         await self.sandbox.end_agent()
         except sdk.ClaudeSDKError as error:
             raise self._failure("\n".join(self._stderr) or str(error)) from None

@@ -94,11 +94,12 @@ def conclude(run: Run, results: Results, ending: Ending) -> int:
 
 
 def _write_reports(run: Run, ending: Ending) -> None:
-    from zelda.report.junit import run_junit
-    from zelda.report.markdown import run_summary_markdown
-
     # Not atomically: the file may be a pipe, or one that CI has opened, as for a job's summary.
     if ending.junit:
+        from zelda.report.junit import run_junit
+
         ending.junit.write_bytes(run_junit(run))
     if ending.markdown:
+        from zelda.report.markdown import run_summary_markdown
+
         ending.markdown.write_bytes(run_summary_markdown(run).encode())

@@ -21,6 +21,9 @@ _NEVER = re.compile(
     r"(?:^|/)(?:\.zelda/|\.git/|\.claude/worktrees/|\.env(?:\.(?:[^/]+\.)?local)?$)"
 )
 
+# git holds each new object against all that it has packed in one go, which is quadratic.
+_BATCH = 10_000
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -142,7 +145,9 @@ async def record_files(draft: Store, paths: list[str], scope: Scope, private: li
 
     if gone := set(await draft.indexed()) - files:
         await draft.put(dict.fromkeys(gone))
-    await draft.add(sorted(files))
+    ordered = sorted(files)
+    for start in range(0, len(ordered), _BATCH):
+        await draft.add(ordered[start : start + _BATCH])
     if mended := {k: v for link in links for k, v in (await _mend(draft, link, scope)).items()}:
         await draft.put(mended)
     draft.keep(tree := await draft.write_tree())
