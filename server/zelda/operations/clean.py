@@ -20,7 +20,12 @@ from zelda.sandbox.salvage import salvage, sandbox_names, unsaved_mark
 from zelda.sandbox.source import PROJECT_LABEL, RUN_LABEL, SANDBOX_LABEL
 from zelda.workspace.handover import claim, handed_root, personal_work
 from zelda.workspace.original import changed_after, original_workspaces, remove_original
-from zelda.workspace.places import cache_folder, project_key, remove_tree, workspaces_folder
+from zelda.workspace.places import (
+    project_key,
+    remove_tree,
+    seeds_folder,
+    workspaces_folder,
+)
 from zelda.workspace.workspace import ASIDE
 
 Ask = Callable[[str], bool | None]
@@ -66,7 +71,7 @@ class _Sweep:
         self._results = Results(project.results_dir)
         self._key = project_key(project.root)
         self._workspaces = workspaces_folder(self._key)
-        self._seeds = cache_folder() / "seeds" / self._key
+        self._seeds = seeds_folder(self._key)
         self._originals = original_workspaces(project.root)
         self._by_sandbox: dict[str, _Resources] = {}
         self._ask = ask

@@ -24,11 +24,11 @@ from zelda.sandbox.sandboxes import Sandboxes
 from zelda.sandbox.source import SANDBOX_LABEL
 from zelda.workspace.handover import claim, hand_over, handed_root, handed_seed
 from zelda.workspace.places import (
-    cache_folder,
     open_store,
     project_key,
     remove_tree,
     repository_of,
+    seeds_folder,
 )
 from zelda.workspace.stage import lay_over, stage_folder, take_back
 from zelda.workspace.workspace import Seed, Workspace, make_seed, workspace_of
@@ -123,7 +123,7 @@ async def _clear_killed_shell(folder: Path, engine: Engine) -> None:
 
 async def _seed(project: Project, id: str, origin: Provenance, execute: Executor) -> Seed:
     """It lasts as long as the workspace, whose ledger borrows from it."""
-    folder = cache_folder() / "seeds" / project_key(project.root) / id
+    folder = seeds_folder(project_key(project.root)) / id
     remove_tree(folder)
     try:
         return await make_seed(open_store(project.root, execute), origin.workspace_tree, folder)

@@ -15,6 +15,7 @@ from zelda.errors import Code, ZeldaError
 from zelda.operations.check import findings_for
 from zelda.operations.dialogue import Dialogue, Question, require_consent
 from zelda.operations.ground import Ground, survey
+from zelda.operations.launch import on_backend
 from zelda.operations.questions import ON_THE_HOST
 from zelda.operations.rehearsal import Rehearsal, sure_cleanup
 from zelda.operations.start import Start, capture
@@ -23,7 +24,7 @@ from zelda.records.evaluation import Provenance
 from zelda.sandbox.sandboxes import Sandboxes
 from zelda.workspace.handover import claim
 from zelda.workspace.history import History
-from zelda.workspace.places import cache_folder, remove_tree, workspaces_folder
+from zelda.workspace.places import remove_tree, seeds_folder, workspaces_folder
 from zelda.workspace.workspace import File, Workspace, make_seed, read_files
 
 # Its own subject, so that a yes to the checks is not a yes to an agent.
@@ -97,7 +98,7 @@ class _Verifier:
             return Verification(suite.name, backend, "skipped", reason)
         store, origin = self.start.store, await self.start.provenance(suite, self.history)
         solution = await self._solution(suite, origin)
-        seed_folder = cache_folder() / "seeds" / self.sandboxes.project / self.folder.name
+        seed_folder = seeds_folder(self.sandboxes.project) / self.folder.name
         try:
             rehearsal = Rehearsal(
                 suite,
@@ -147,11 +148,7 @@ def _suites(project: Project, request: VerifyRequest) -> list[ResolvedSuite]:
             f"There are no suites in {project.test_dir}",
             "`zelda new --suggest` lists commits to make them from.",
         )
-    chosen = {"backend": request.backend} if request.backend else {}
-    return [
-        suite.model_copy(update={"execution": suite.execution.model_copy(update=chosen)})
-        for suite in suites
-    ]
+    return [on_backend(suite, request.backend) for suite in suites]
 
 
 def _sandboxes(start: Start, ground: Ground, execute: Executor) -> Sandboxes:

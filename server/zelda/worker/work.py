@@ -17,7 +17,7 @@ from zelda.worker.journal import Journal, Ledger
 from zelda.worker.pace import Pace
 from zelda.worker.scheduler import Scheduler
 from zelda.worker.trials import Trials
-from zelda.workspace.places import cache_folder, open_store, project_key, remove_tree
+from zelda.workspace.places import open_store, project_key, remove_tree, seeds_folder
 
 
 async def carry_out(run: RunFolder, project_root: Path) -> None:
@@ -44,7 +44,7 @@ async def carry_out(run: RunFolder, project_root: Path) -> None:
 async def _schedule(ledger: Ledger, plan: Plan, pace: Pace, project_root: Path) -> None:
     if not ledger.waiting:
         return
-    seeds = cache_folder() / "seeds" / project_key(project_root) / ledger.run.id
+    seeds = seeds_folder(project_key(project_root)) / ledger.run.id
     remove_tree(seeds)  # A killed worker's.
     trials = Trials(open_store(project_root, execute), ledger.results, seeds, ledger.starts)
     try:

@@ -51,3 +51,7 @@ async def new_files(store: Store, root: Path) -> list[str]:
 def ignore(store: Store, patterns: list[str]) -> None:
     lines = "".join(f"{pattern}\n" for pattern in patterns)
     (store.folder / "info/exclude").write_text(lines, "utf-8", errors="surrogateescape")
+
+
+def is_by_product(name: str) -> bool:
+    return f"{name}/" in BY_PRODUCTS or name in BY_PRODUCTS

@@ -30,6 +30,10 @@ def repository_of(project_root: Path, project_folder: str) -> Path:
     return [root, *root.parents][len(Path(project_folder).parts)]
 
 
+def seeds_folder(key: str) -> Path:
+    return cache_folder() / "seeds" / key
+
+
 def workspaces_folder(key: str) -> Path:
     return cache_folder() / "workspaces" / key
 

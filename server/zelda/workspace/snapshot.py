@@ -14,7 +14,7 @@ from zelda.config.project import Project
 from zelda.git import SYMLINK, Checkout, Entry, Head, Store
 from zelda.records.results import Results
 from zelda.setup.files import Scope, is_personal, is_within
-from zelda.workspace.listing import BY_PRODUCTS, checkout_files, ignore, new_files
+from zelda.workspace.listing import BY_PRODUCTS, checkout_files, ignore, is_by_product, new_files
 from zelda.workspace.places import cache_folder
 
 _NEVER = re.compile(
@@ -119,7 +119,7 @@ def _matters(root: Path, ignored: str, scope: Scope) -> bool:
 
 def _files_below(root: Path, path: str) -> Iterator[str]:
     here = root / path
-    if f"{here.name}/" in BY_PRODUCTS or here.name in BY_PRODUCTS:
+    if is_by_product(here.name):
         return
     if here.is_dir() and not here.is_symlink():
         for child in here.iterdir():

@@ -11,7 +11,7 @@ from zelda.errors import Code, ZeldaError
 from zelda.git import Entry, Store
 from zelda.process import Executor
 from zelda.records.evaluation import Evaluation
-from zelda.workspace.listing import BY_PRODUCTS, ignore, new_files
+from zelda.workspace.listing import BY_PRODUCTS, ignore, is_by_product, new_files
 from zelda.workspace.places import remove_tree, workspaces_folder
 from zelda.workspace.trees import edit_tree
 
@@ -118,7 +118,9 @@ class Workspace:
         new = set(await self._ledger.ignored()) - self._ignored if self.root.is_dir() else set()
         if shown := set(filter(even_if_ignored, new)) if even_if_ignored else set():
             await self._ledger.add(shown)
-        self.left_out = sorted(path for path in new - shown if not _is_by_product(self.root / path))
+        self.left_out = sorted(
+            path for path in new - shown if not _only_by_products(self.root / path)
+        )
         return await self._ledger.diff(self._baseline, await self._record())
 
     async def changes(self) -> list[Changed]:
@@ -161,10 +163,10 @@ class Workspace:
         await asyncio.to_thread(remove_tree, self.folder)
 
 
-def _is_by_product(path: Path) -> bool:
-    if f"{path.name}/" in BY_PRODUCTS or path.name in BY_PRODUCTS:
+def _only_by_products(path: Path) -> bool:
+    if is_by_product(path.name):
         return True
-    return path.is_dir() and not path.is_symlink() and all(map(_is_by_product, path.iterdir()))
+    return path.is_dir() and not path.is_symlink() and all(map(_only_by_products, path.iterdir()))
 
 
 def workspace_of(
