@@ -10,6 +10,7 @@ import {
 } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 
+import { createClient } from "./client";
 import { cancelRun } from "./commands/cancelRun";
 import { detectRuntime } from "./commands/detectRuntime";
 import { runSuite } from "./commands/runSuite";
@@ -28,7 +29,9 @@ let running: Server | undefined;
 
 export async function activate(context: ExtensionContext): Promise<void> {
   const log = window.createOutputChannel("Zelda", { log: true });
-  const server = (running = new Server(log));
+  const server = (running = new Server(context, log, (program, onCrash) =>
+    Promise.resolve(createClient(program, log, onCrash)),
+  ));
   const fail = (error: unknown) => void showFailure(error, log);
 
   // Any YAML file activates the extension. The server starts only where there is a project, and

@@ -1,18 +1,24 @@
 /** The life of the server process: started on demand, and again after a crash or a change. */
 
-import type { LogOutputChannel } from "vscode";
+import type { ExtensionContext, LogOutputChannel } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 
-import { createClient } from "./client";
 import { showFailure } from "./failure";
 import { locateServer } from "./locate";
 import { ZeldaError } from "./protocol";
+
+/** Makes the client for a program, without starting it. */
+export type Create = (program: string, onCrash: () => void) => Promise<LanguageClient>;
 
 export class Server {
   private current: Promise<LanguageClient> | undefined;
   private stopping: Promise<void> = Promise.resolve();
 
-  constructor(private readonly log: LogOutputChannel) {}
+  constructor(
+    private readonly context: ExtensionContext,
+    private readonly log: LogOutputChannel,
+    private readonly create: Create,
+  ) {}
 
   /** Give the running client, starting the server first if need be. */
   connect(): Promise<LanguageClient> {
@@ -42,7 +48,7 @@ export class Server {
     const program = locateServer();
     this.log.info(`Starting ${program}`);
     let running = false;
-    const client = createClient(program, this.log, () => {
+    const client = await this.create(program, () => {
       if (running) {
         forget();
         void showFailure(crashed(), this.log);
