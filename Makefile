@@ -6,6 +6,8 @@ VENV := .venv/.installed
 NODE_MODULES := client-vscode/node_modules/.package-lock.json
 PEER := .tools/peer/node_modules/yaml-language-server
 VSIX := client-vscode/zelda.vsix
+# A stamp, because the wheel's own name changes with the version.
+WHEEL := client-vscode/dist/.wheel
 ADAPTERS := git sandbox.engine sandbox.detection sandbox.agentbox sandbox.devcontainer_cli
 
 # .ci/setup installs Node and code-server there.
@@ -47,16 +49,25 @@ extension: $(VSIX)
 
 setup: $(VENV) $(NODE_MODULES)
 
-$(VENV): pyproject.toml
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+$(VENV): pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet -e ".[dev]"
 	touch $@
 
 $(NODE_MODULES): client-vscode/package-lock.json
 	cd client-vscode && npm ci --no-audit --no-fund
 
-$(VSIX): $(NODE_MODULES) $(shell find client-vscode/src) client-vscode/package.json client-vscode/README.md
-	cd client-vscode && npm run package
+# Folders are listed too, so that removing a file counts as a change.
+$(WHEEL): pyproject.toml README.md $(shell find server -name __pycache__ -prune -o -print) | $(BIN)/pip
+	rm -f $@ $(@D)/*.whl
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir $(@D) .
+	touch $@
+
+$(VSIX): $(NODE_MODULES) $(WHEEL) $(shell find client-vscode/src client-vscode/media) \
+		client-vscode/package.json client-vscode/README.md
+	cd client-vscode && npm run package -- --allow-unused-files-pattern
 
 # It needs Node 22.
 $(PEER):

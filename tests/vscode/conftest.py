@@ -23,7 +23,7 @@ def extensions(tmp_path_factory) -> Path:
     # xdist's workers share the checkout.
     with FileLock(client / "dist" / "build.lock"):
         subprocess.run(["make", "extension"], cwd=REPOSITORY, check=True)
-    code_server.install(client / "zelda.vsix", folder / "profile", folder / "extensions")
+        code_server.install(client / "zelda.vsix", folder / "profile", folder / "extensions")
     return folder / "extensions"
 
 
