@@ -1,9 +1,12 @@
 /** The life of the server process: started on demand, and again after a crash or a change. */
 
+import { homedir } from "node:os";
 import type { ExtensionContext, LogOutputChannel } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 
 import { showFailure } from "./failure";
+import { Attempt } from "./install/attempt";
+import { BRIEF_MS, runProgram } from "./install/runProgram";
 import { locateServer } from "./locate";
 import { ZeldaError } from "./protocol";
 
@@ -11,7 +14,7 @@ import { ZeldaError } from "./protocol";
 export type Create = (program: string, onCrash: () => void) => Promise<LanguageClient>;
 
 export class Server {
-  private current: Promise<LanguageClient> | undefined;
+  private current: { attempt: Attempt; client: Promise<LanguageClient> } | undefined;
   private stopping: Promise<void> = Promise.resolve();
 
   constructor(
@@ -20,32 +23,45 @@ export class Server {
     private readonly create: Create,
   ) {}
 
-  /** Give the running client, starting the server first if need be. */
-  connect(): Promise<LanguageClient> {
+  /**
+   * Give the running client, installing and starting the server first if need be.
+   *
+   * `explicit` says that the user asked for Zelda, so an earlier refusal to install does not hold.
+   */
+  connect(explicit = false): Promise<LanguageClient> {
+    if (explicit && this.current?.attempt.offering) {
+      // An ignored notification hides under the bell, and a command must not wait for it there.
+      void this.stop();
+    }
     if (!this.current) {
+      const attempt = new Attempt(this.context, this.log, explicit);
       const forget = () => {
-        if (this.current === started) {
+        if (this.current?.attempt === attempt) {
           this.current = undefined;
         }
       };
-      const started: Promise<LanguageClient> = this.stopping.then(() => this.start(forget));
-      started.catch(forget);
-      this.current = started;
+      const client = this.stopping.then(() => this.start(attempt, forget));
+      client.catch(forget);
+      this.current = { attempt, client };
     }
-    return this.current;
+    this.current.attempt.explicit ||= explicit;
+    return this.current.client;
   }
 
+  /** Stop the server, or the installation that is under way. */
   stop(): Promise<void> {
     if (this.current) {
+      const { attempt, client } = this.current;
+      attempt.abandon();
       // A server that never started, or will not stop, is in the log and must not block the next.
-      this.stopping = this.current.then((client) => client.dispose()).catch(() => undefined);
+      this.stopping = client.then((started) => started.dispose()).catch(() => undefined);
       this.current = undefined;
     }
     return this.stopping;
   }
 
-  private async start(forget: () => void): Promise<LanguageClient> {
-    const program = locateServer();
+  private async start(attempt: Attempt, forget: () => void): Promise<LanguageClient> {
+    const program = await locateServer(attempt);
     this.log.info(`Starting ${program}`);
     let running = false;
     const client = await this.create(program, () => {
@@ -57,15 +73,22 @@ export class Server {
     try {
       await client.start();
     } catch {
-      throw new ZeldaError(
-        "SERVER_STOPPED",
-        `Zelda's language server did not start: ${program}`,
-        "The log has its output. Install Zelda again with Python 3.11 or newer, or correct zelda.serverPath.",
-      );
+      throw await didNotStart(program);
     }
     running = true;
     return client;
   }
+}
+
+async function didNotStart(program: string): Promise<ZeldaError> {
+  // The client keeps no hold of a process that failed, so hear it again. With no input, a sound
+  // server ends at once.
+  const { ok, cause } = await runProgram([program], { cwd: homedir(), timeout: BRIEF_MS });
+  return new ZeldaError(
+    "SERVER_STOPPED",
+    `Zelda's language server did not start${ok ? "" : `: ${cause}`}`,
+    `Install Zelda again with Python 3.11 or newer, or correct zelda.serverPath. The program was ${program}.`,
+  );
 }
 
 function crashed(): ZeldaError {

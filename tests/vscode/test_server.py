@@ -32,7 +32,7 @@ def test_a_server_that_fails_to_start_is_reported_once(open_editor, project, tmp
     broken = write_program(tmp_path / "broken", "echo 'No module named pygls' >&2; exit 1")
     editor = open_editor(project, settings={"zelda.serverPath": str(broken)})
 
-    message = editor.notification("language server did not start")
+    message = editor.notification("language server did not start: No module named pygls")
     expect(message).to_contain_text("Install Zelda again")
     expect(editor.notification("")).to_have_count(1)
     press_button(message, "Show log")

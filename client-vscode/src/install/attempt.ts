@@ -1,0 +1,35 @@
+/** One try at getting a server. It can last minutes, for a question and an installation. */
+
+import type { ExtensionContext, LogOutputChannel } from "vscode";
+
+import { ZeldaError } from "../protocol";
+
+export class Attempt {
+  /** Whether it waits for an answer to a notification, which may never come. */
+  offering = false;
+  private readonly controller = new AbortController();
+  readonly signal = this.controller.signal;
+
+  constructor(
+    readonly context: ExtensionContext,
+    readonly log: LogOutputChannel,
+    public explicit: boolean,
+  ) {}
+
+  /** The extension's folder on this machine. All windows share it, and it outlives updates. */
+  get storage(): string {
+    return this.context.globalStorageUri.fsPath;
+  }
+
+  abandon(): void {
+    this.controller.abort(declined());
+  }
+}
+
+export function declined(): ZeldaError {
+  return new ZeldaError(
+    "DECLINED",
+    "Zelda's language server is not installed",
+    "Use any Zelda command to install it.",
+  );
+}

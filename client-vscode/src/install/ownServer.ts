@@ -1,0 +1,58 @@
+/** Gives the server in the extension's own environment, installing it first if need be. */
+
+import { mkdir } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { openProgress } from "../display";
+import { ZeldaError } from "../protocol";
+import type { Attempt } from "./attempt";
+import { build } from "./build";
+import { forgetConsent, requireConsent } from "./consent";
+import {
+  findFinished,
+  hold,
+  isBeingBuilt,
+  programOf,
+  removeUnused,
+  USE_BEAT_MS,
+} from "./environments";
+import { installFailed } from "./pip";
+import { findWheel, type Wheel } from "./wheel";
+
+export async function ownServer(attempt: Attempt): Promise<string> {
+  const { context, storage } = attempt;
+  try {
+    const wheel = await findWheel(context);
+    await mkdir(storage, { recursive: true });
+    const environment = (await findFinished(storage, wheel.key)) ?? (await install(wheel, attempt));
+    context.subscriptions.push(hold(environment, USE_BEAT_MS));
+    void removeUnused(storage, environment);
+    return programOf(environment, "zelda-lsp");
+  } catch (error) {
+    // A full or read-only disk is no fault in Zelda.
+    throw error instanceof ZeldaError ? error : installFailed(String(error));
+  }
+}
+
+async function install(wheel: Wheel, attempt: Attempt): Promise<string> {
+  await requireConsent(attempt);
+  const progress = openProgress("Installing Zelda", () => {
+    attempt.abandon();
+    // Or the next window would begin the download again, unasked.
+    void forgetConsent(attempt);
+  });
+  const report = progress.report.bind(progress);
+  try {
+    // This only saves a download. Two builds that begin at the same moment both succeed.
+    while (await isBeingBuilt(attempt.storage, wheel.key)) {
+      report("waiting for another window");
+      await sleep(500);
+      attempt.signal.throwIfAborted();
+    }
+    return (
+      (await findFinished(attempt.storage, wheel.key)) ?? (await build(wheel, attempt, report))
+    );
+  } finally {
+    progress.close();
+  }
+}
