@@ -99,7 +99,7 @@ def test_the_first_activation_asks_once_and_installs(
     editor = open_editor(project, trusted=False)
 
     question = editor.notification(QUESTION)
-    expect(question).to_contain_text(re.compile(r"download .* about \d+ MB.*zelda-eval\.zelda"))
+    expect(question).to_contain_text(re.compile(r"downloads about \d+ MB.*zelda-eval\.zelda"))
     press_button(question, "Install")
     editor.open("zelda.config.yaml")
     expect(editor.notification(f"{PROGRESS}: unpacking")).to_be_visible(timeout=INSTALL_MS)

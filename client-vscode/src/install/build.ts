@@ -5,7 +5,7 @@ import { workspace } from "vscode";
 import type { Attempt } from "./attempt";
 import { BUILD_BEAT_MS, createFolder, hold, markFinished, programOf, remove } from "./environments";
 import { describeStep, explainPip, installFailed } from "./pip";
-import { type Command, findPython } from "./python";
+import type { Command } from "./python";
 import { runProgram } from "./runProgram";
 import type { Wheel } from "./wheel";
 
@@ -18,6 +18,7 @@ const PIP_INSTALL = [
 /** Give a finished environment, or leave nothing behind. */
 export async function build(
   wheel: Wheel,
+  base: Command,
   attempt: Attempt,
   report: (step: string) => void,
 ): Promise<string> {
@@ -41,8 +42,6 @@ export async function build(
   const environment = await createFolder(storage, wheel.key);
   const held = hold(environment, BUILD_BEAT_MS);
   try {
-    report("looking for Python");
-    const base = await findPython(attempt);
     report("creating an environment");
     log.info(`Installing ${wheel.requirement} in ${environment}`);
     await run(base, ["-m", "venv", environment]);

@@ -65,9 +65,9 @@ function question({ storage }: Attempt): string[] {
     : storage;
   return [
     "Install Zelda's language server?",
-    "Zelda needs it to check files and run suites.",
-    "pip will download Claude Code and some Python packages, about 180 MB.",
-    `They take about 430 MB, in an environment of their own in ${place}.`,
+    "It checks your files and runs suites.",
+    "This downloads about 180 MB with pip (Claude Code and Python packages), " +
+      `and takes about 430 MB in ${place}.`,
   ];
 }
 

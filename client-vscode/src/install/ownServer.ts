@@ -17,6 +17,7 @@ import {
   USE_BEAT_MS,
 } from "./environments";
 import { installFailed } from "./pip";
+import { findPython } from "./python";
 import { findWheel, type Wheel } from "./wheel";
 
 export async function ownServer(attempt: Attempt): Promise<string> {
@@ -36,6 +37,8 @@ export async function ownServer(attempt: Attempt): Promise<string> {
 
 async function install(wheel: Wheel, attempt: Attempt): Promise<string> {
   await requireConsent(attempt);
+  // Before the progress, which VS Code would keep showing for a moment beside an error.
+  const python = await findPython(attempt);
   const progress = openProgress("Installing Zelda", () => {
     attempt.abandon();
     // Or the next window would begin the download again, unasked.
@@ -50,7 +53,8 @@ async function install(wheel: Wheel, attempt: Attempt): Promise<string> {
       attempt.signal.throwIfAborted();
     }
     return (
-      (await findFinished(attempt.storage, wheel.key)) ?? (await build(wheel, attempt, report))
+      (await findFinished(attempt.storage, wheel.key)) ??
+      (await build(wheel, python, attempt, report))
     );
   } finally {
     progress.close();
