@@ -111,3 +111,9 @@ def browse() -> Iterator[Page]:
             yield browser.new_page(viewport={"width": 1200, "height": 720})
         finally:
             browser.close()
+
+
+def wait_until_restored(page: Page) -> None:
+    """VS Code registers log channels in idle time, and until then drops a request to show one."""
+    mark = "code/didCreateWorkbenchContributions/3"
+    page.wait_for_function("mark => performance.getEntriesByName(mark).length", arg=mark)

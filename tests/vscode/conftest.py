@@ -49,6 +49,7 @@ def open_editor(extensions, machine, tmp_path):
             stack.callback(page.screenshot, path=tmp_path / "last-screen.png")
             editor = Editor(page, process)
             editor.load(f"{address}?folder={folder}")
+            code_server.wait_until_restored(page)
             return editor
 
         yield open_editor
