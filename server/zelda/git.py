@@ -108,6 +108,11 @@ class Checkout:
             dirty=any(not line.startswith("# ") for line in lines),
         )
 
+    async def uncommitted(self, pathspecs: Sequence[str]) -> list[str]:
+        """Those of the paths that differ from HEAD's, new and deleted ones too."""
+        options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames")
+        return [line[3:] for line in _paths(await self._run("status", *options, "--", *pathspecs))]
+
     async def resolve(self, ref: str) -> str | None:
         found = await self._try(
             "rev-parse", "--verify", "-q", "--end-of-options", f"{ref}^{{commit}}"

@@ -119,6 +119,8 @@ def find_credentials(
     variables = {name: value for name, value in known.items() if name.startswith(prefixes)}
 
     def origin(name: str) -> str:
+        if name in environ.get("ZELDA_EDITOR_SECRETS", "").split(","):
+            return f"{name} from the editor's secret storage"
         return f"{name} from {'the environment' if environ.get(name) else '.env'}"
 
     chosen = next((name for name in [*clouds, *_KEYS] if name in variables), None)

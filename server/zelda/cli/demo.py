@@ -4,9 +4,6 @@ import typer
 
 from zelda.cli.output import JsonFlag, console
 
-# The fewest with which a perfect split gives a verdict.
-_TRIALS = 4
-
 
 def demo(as_json: JsonFlag = False) -> None:
     """See an edit to CLAUDE.md put to the test, with a scripted model and no key."""
@@ -14,7 +11,7 @@ def demo(as_json: JsonFlag = False) -> None:
 
     from zelda.cli.driving import drive_run
     from zelda.cli.watch import Ending
-    from zelda.operations.demo import EDIT, SCRIPT, make_demo
+    from zelda.operations.demo import EDIT, as_in_the_demo, make_demo
     from zelda.operations.launch import RunRequest
     from zelda.process import execute
     from zelda.report.terminal import indented, plain, stack
@@ -31,7 +28,7 @@ def demo(as_json: JsonFlag = False) -> None:
         ),
     )
     terminal.print(story, "")
-    request = RunRequest(script=folder / SCRIPT, against="HEAD", trials=_TRIALS)
+    request = as_in_the_demo(RunRequest(against="HEAD"), folder)
     code = drive_run(request, Ending(as_json), yes=True, folder=folder)
     terminal.print(
         "\nTo look around, and to do the same with a real model:\n"

@@ -25,7 +25,7 @@ class TerminalDialogue:
     def point_out(self, warnings: Sequence[FileFinding]) -> None:
         print_findings(self.console, warnings, Path.cwd())
 
-    def approve(self, question: str) -> bool:
+    async def approve(self, question: str, outlook: Sequence[str]) -> bool:
         return self.ask(question) is not False
 
     async def confirm(self, question: str) -> bool | None:

@@ -26,17 +26,13 @@ def report(
     """Write a run as one HTML file, and print its path."""
     from zelda.config.project import load_project
     from zelda.records.results import Results
-    from zelda.report.html.page import evaluation_html, run_html
+    from zelda.report.html.page import page_of
     from zelda.report.text import visible
     from zelda.runs.ids import find_id
-    from zelda.runs.status import read_evaluation, read_run
 
     results = Results(load_project(Path.cwd()).results_dir)
     id = find_id(results, id, "run", "evaluation")
-    if results.is_run(id):
-        page = run_html(read_run(results, id), results)
-    else:
-        page = evaluation_html(read_evaluation(results, id), results)
+    page = page_of(results, id)
     file = output or results.path(id) / "report.html"
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(page)

@@ -114,7 +114,8 @@ def compare(
     from zelda.config.project import load_project
     from zelda.operations.compare import compare as read_both
     from zelda.records.results import Results
-    from zelda.report.compare_view import pair_json, pair_view
+    from zelda.report.compare_view import pair_view
+    from zelda.report.pair import pair_json
     from zelda.report.shapes import comparison_json
     from zelda.report.verdict_view import comparison_view
 

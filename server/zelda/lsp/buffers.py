@@ -58,6 +58,9 @@ class OpenFiles:
         """As the client spells it, where it has."""
         return self._files[path].uri if path in self else path.as_uri()
 
+    def text(self, path: Path) -> str:
+        return str(self._files[path].source)
+
     def read(self, path: Path, code: Code) -> Document:
         return _parse(self._files[path].source, code) if path in self else load_document(path, code)
 

@@ -16,6 +16,7 @@ from pathlib import Path
 from pygls.lsp.server import LanguageServer
 
 from zelda.config.discovery import PROJECT_FILES, find_project_file, is_file
+from zelda.config.project import Project
 from zelda.editing.sources import Source, identify, sources_of
 from zelda.editing.survey import Stamp, project_folders, stamps
 from zelda.lsp.buffers import OpenFiles
@@ -31,6 +32,10 @@ class _Project:
     sources: dict[Path, Source] = field(default_factory=dict)
     stamps: dict[Path, Stamp] = field(default_factory=dict)
 
+    @property
+    def config(self) -> Project:
+        return next(iter(self.sources.values())).project
+
 
 class Checker:
     def __init__(self, server: LanguageServer) -> None:
@@ -43,8 +48,28 @@ class Checker:
         self._deleted: set[Path] = set()
         self._quiet_at = 0.0
         self._last_cost = 0.0
+        self._walks = 0
         self._wake = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
+
+    @property
+    def projects(self) -> list[Project]:
+        return [project.config for _, project in sorted(self._projects.items())]
+
+    @property
+    def file_stamps(self) -> dict[Path, Stamp]:
+        return {path: p.stamps[path] for p in self._projects.values() for path in p.sources}
+
+    async def surveyed(self) -> None:
+        """Wait until `projects` has all that there are."""
+        while self._walks or self._to_survey:
+            await asyncio.sleep(10 * _BREATH)
+
+    def adopt(self, root: Path) -> None:
+        """A project that may lie outside the workspace."""
+        if root not in self._projects:
+            self._survey(root)
+            self._start()
 
     def edited(self, path: Path) -> None:
         self._deleted.discard(path)
@@ -88,7 +113,12 @@ class Checker:
         self._start()
 
     async def add_folder(self, folder: Path) -> None:
-        self._to_survey |= dict.fromkeys(await asyncio.to_thread(project_folders, folder))
+        self._walks += 1
+        try:
+            roots = await asyncio.to_thread(project_folders, folder)
+        finally:
+            self._walks -= 1
+        self._to_survey |= dict.fromkeys(roots)
         self._start()
 
     def remove_folder(self, folder: Path) -> None:
@@ -145,7 +175,7 @@ class Checker:
             with contextlib.suppress(OSError):
                 project.sources = {source.path: source for source in sources_of(file, files.read)}
         if project.sources:
-            config = next(iter(project.sources.values())).project
+            config = project.config
             project.stamps = stamps([root, config.test_dir, config.results_dir, *project.sources])
             self._projects[root] = project
         self._deleted -= {path for path in project.sources if path not in before.sources}

@@ -1,55 +1,69 @@
-"""The `zelda.server.*` commands, and the extension's own request. lsp/running.py does the work."""
+"""Route the `zelda.server.*` commands and the extension's own requests to what does the work."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
-from pygls.lsp.server import LanguageServer
 
 from zelda.errors import Code, ZeldaError, explain
+from zelda.lsp.session import Session
 
 _COMMANDS = {
-    "zelda.server.detectRuntime": "detect_runtime",
-    "zelda.server.run": "run",
-    "zelda.server.getRun": "get_run",
-    "zelda.server.cancelRun": "cancel_run",
+    "detectRuntime": "running.detect_runtime",
+    "run": "running.run",
+    "getRun": "running.get_run",
+    "showRun": "running.show_run",
+    "cancelRun": "running.cancel_run",
 }
+_REQUESTS = {
+    "projects": "projects.projects",
+    "backend": "projects.backend",
+    "runs": "views.runs",
+    "standings": "views.standings",
+    "changes": "views.changes",
+    "document": "views.document",
+    "report": "views.report",
+    "program": "actions.program",
+    "init": "actions.init",
+    "commits": "actions.commits",
+    "new": "actions.new",
+    "apply": "actions.apply",
+    "resume": "actions.resume",
+    "demo": "actions.demo",
+}
+_START_NOTHING = ("projects.projects", "views.runs", "views.standings")
 
 
-def register(server: LanguageServer) -> None:
-    trusted = True
-
-    @server.feature(types.INITIALIZE)
-    def initialize(params: types.InitializeParams) -> None:
-        nonlocal trusted
-        options = params.initialization_options
-        trusted = not (isinstance(options, dict) and options.get("trusted") is False)
-
-    def add(command: str, function: str) -> None:
-        @server.command(command)
-        async def handle(*arguments: Any) -> object:
-            with _as_lsp_error():
-                if not trusted:
-                    raise ZeldaError(
-                        Code.WORKSPACE_UNTRUSTED,
-                        "Zelda runs nothing in a workspace that is not trusted",
-                        "Trust the workspace, then try again.",
-                    )
-                from zelda.lsp import running  # Not at start-up: most sessions only edit.
-
-                return await getattr(running, function)(server, running.parse(arguments))
-
-    for command, function in _COMMANDS.items():
-        add(command, function)
-
-    @server.feature("zelda/project")
-    def project(params: Any) -> object:
-        from zelda.lsp import running
-
+def register(session: Session) -> None:
+    async def call(target: str, model: str, given: Sequence[Any]) -> object:
         with _as_lsp_error():
-            return running.describe_project(running.parse([{"uri": getattr(params, "uri", None)}]))
+            if not session.trusted and target not in _START_NOTHING:
+                raise ZeldaError(
+                    Code.WORKSPACE_UNTRUSTED,
+                    "Zelda runs nothing in a workspace that is not trusted",
+                    "Trust the workspace, then try again.",
+                )
+            module, function = target.split(".")
+            work = getattr(await session.watcher.module(f"lsp.{module}"), function)
+            arguments = await session.watcher.module("lsp.arguments")
+            return await work(session, arguments.parse(getattr(arguments, model), given))
+
+    def add_command(name: str, target: str) -> None:
+        @session.server.command(f"zelda.server.{name}")
+        async def _(*arguments: Any) -> object:
+            return await call(target, "Argument", arguments)
+
+    def add_request(name: str, target: str) -> None:
+        @session.server.feature(f"zelda/{name}")
+        async def _(params: Any) -> object:
+            return await call(target, "Request", [params._asdict() if params else {}])
+
+    for name, target in _COMMANDS.items():
+        add_command(name, target)
+    for name, target in _REQUESTS.items():
+        add_request(name, target)
 
 
 @contextlib.contextmanager

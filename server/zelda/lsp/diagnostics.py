@@ -13,9 +13,7 @@ from zelda.lsp.checker import Checker
 _WATCHED = ("**/zelda.{yaml,yml}", "**/zelda.config.{yaml,yml}", "**/test-*.{yaml,yml}")
 
 
-def register(server: LanguageServer) -> None:
-    checker = Checker(server)
-
+def register(server: LanguageServer, checker: Checker) -> None:
     def on(method: str, handle: Callable[[Path], None]) -> None:
         @server.feature(method)
         def _(params: Any) -> None:

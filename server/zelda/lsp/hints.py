@@ -1,21 +1,27 @@
 """Answer requests for inlay hints."""
 
 from lsprotocol import types
-from pygls.lsp.server import LanguageServer
 
-from zelda.editing.hints import hints
+from zelda.editing.hints import Hint, hints
 from zelda.lsp.buffers import buffer_at
+from zelda.lsp.rulings import ruled
+from zelda.lsp.session import Session
 
 
-def register(server: LanguageServer) -> None:
-    @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
+def register(session: Session) -> None:
+    @session.server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
     def inlay_hints(params: types.InlayHintParams) -> list[types.InlayHint]:
-        buffer = buffer_at(server, params.text_document.uri)
+        buffer = buffer_at(session.server, params.text_document.uri)
         if buffer is None:
             return []
         start, end = map(buffer.positions.offset, (params.range.start, params.range.end))
+        found = hints(buffer.source, buffer.document) + [
+            Hint(item.start + len(buffer.text[item.start : item.end].rstrip()), note.brief)
+            for item, note in ruled(session, buffer, start, end)
+            if not note.brief.startswith("passed")
+        ]
         return [
             types.InlayHint(buffer.positions.position(hint.offset), hint.label, padding_left=True)
-            for hint in hints(buffer.source, buffer.document)
+            for hint in found
             if start <= hint.offset <= end
         ]

@@ -15,20 +15,22 @@ from zelda.lsp import (
     lens,
     symbols,
 )
+from zelda.lsp.session import Session
 
 
 def create_server() -> LanguageServer:
     # Full sync: pygls applies incremental edits to lines that it splits at U+2028 and form feed.
     server = LanguageServer("zelda", __version__, types.TextDocumentSyncKind.Full)
-    diagnostics.register(server)
+    session = Session(server)
+    diagnostics.register(server, session.checker)
     fixes.register(server)
     completion.register(server)
-    hover.register(server)
-    hints.register(server)
+    hover.register(session)
+    hints.register(session)
     definition.register(server)
     symbols.register(server)
-    lens.register(server)
-    commands.register(server)
+    lens.register(session)
+    commands.register(session)
     return server
 
 

@@ -4,16 +4,26 @@ import os
 import shutil
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from zelda.git import Store
+from zelda.operations.launch import RunRequest
 from zelda.process import Executor
 
 DEMO_PROJECT = Path(__file__).with_name("demo_project")
 SCRIPT = "script.yaml"
+# The fewest with which a perfect split gives a verdict.
+_TRIALS = 4
 EDIT = (
     "\n## Money\nAmounts are whole cents. Divide with `//`, so that no float ever holds a price.\n"
 )
+
+
+def as_in_the_demo(request: RunRequest, folder: Path) -> RunRequest:
+    compares = request.against or request.ablate is not None
+    trials = request.trials or (_TRIALS if compares else None)
+    return replace(request, script=folder / SCRIPT, trials=trials)
 
 
 async def make_demo(execute: Executor) -> Path:

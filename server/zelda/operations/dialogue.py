@@ -20,8 +20,8 @@ class Dialogue(Protocol):
 
     def point_out(self, warnings: Sequence[FileFinding]) -> None: ...
 
-    def approve(self, question: str) -> bool:
-        """Whether to spend what has just been shown. Asked every time, and only on a terminal."""
+    async def approve(self, question: str, outlook: Sequence[str]) -> bool:
+        """Whether to spend what `outlook` says, which `inform` has had too. Never remembered."""
 
     async def confirm(self, question: str) -> bool | None:
         """None where nobody is asked: without a terminal, or with --yes."""

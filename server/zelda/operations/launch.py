@@ -68,20 +68,13 @@ async def launch(
     proposal = await propose(project, request, dialogue, execute)
     proposal.outlook.tell(dialogue)
     await proposal.ground.ask(project, proposal.servers, dialogue)
-    if (request.against or request.ablate is not None) and not request.script:
-        _approve(proposal.outlook, dialogue)
+    if request.against or request.ablate is not None:
+        await proposal.outlook.require_approval(dialogue)
     results = Results(project.results_dir)
     with taking(run := results.new_run()):
         ids = add_batch(results, run, proposal.outlook.plan, proposal.trials)
         announce(run, ids, phase=request.phase, summary=request.summary)
         return await begin(run, project, spare)
-
-
-def _approve(outlook: Outlook, dialogue: Dialogue) -> None:
-    if not dialogue.approve(f"Start {len(outlook.coming):,} evaluations?"):
-        raise ZeldaError(
-            Code.DECLINED, "Nothing was run", "--trials, --tag or --budget make it smaller."
-        )
 
 
 async def propose(

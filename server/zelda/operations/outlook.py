@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from zelda.errors import Code, ZeldaError
 from zelda.operations.dialogue import Dialogue
 from zelda.records.evaluation import Evaluation
 from zelda.report.figures import duration, money
@@ -66,6 +67,14 @@ class Outlook:
         if len(self.coming) > 1 or self.plan.budget_usd is not None:
             for sentence in self.sentences():
                 dialogue.inform(sentence)
+
+    async def require_approval(self, dialogue: Dialogue) -> None:
+        """A script costs nothing, and needs none."""
+        question = f"Start {counted(len(self.coming), 'evaluation')}?"
+        if not (self.plan.script or await dialogue.approve(question, list(self.sentences()))):
+            raise ZeldaError(
+                Code.DECLINED, "Nothing was run", "--trials, --tag or --budget make it smaller."
+            )
 
     def as_json(self) -> dict[str, object]:
         keys = ("suite", "variant", "backend", "trials")

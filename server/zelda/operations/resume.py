@@ -58,8 +58,11 @@ async def resume(
         budget = plan.budget_usd if request.budget_usd is None else request.budget_usd
         plan = plan.with_(runtime=ground.runtime, jobs=request.jobs or plan.jobs, budget_usd=budget)
         expected = None if plan.script else estimate(results, (e.suite for e in coming), plan.jobs)
-        Outlook(plan, coming, expected, ground.key_source).tell(dialogue)
+        outlook = Outlook(plan, coming, expected, ground.key_source)
+        outlook.tell(dialogue)
         await ground.ask(project, await _servers(project, distinct, execute), dialogue)
+        if request.trials:
+            await outlook.require_approval(dialogue)
 
         run.worker_pid.unlink(missing_ok=True)
         run.cancel_request.unlink(missing_ok=True)

@@ -58,7 +58,7 @@ class EventReader:
                 if b'"type":"run_' in line:
                     self._position = position
 
-    def read_new(self) -> list[Event]:
+    def read_new(self, containing: bytes = b"") -> list[Event]:
         events = []
         with contextlib.suppress(FileNotFoundError), self._file.open("rb") as log:
             log.seek(self._position)
@@ -66,6 +66,7 @@ class EventReader:
                 if not line.endswith(b"\n"):
                     break
                 self._position += len(line)
-                with contextlib.suppress(ValidationError):
-                    events.append(Event.model_validate_json(line))
+                if containing in line:
+                    with contextlib.suppress(ValidationError):
+                        events.append(Event.model_validate_json(line))
         return events

@@ -98,6 +98,14 @@ def ranked(comparisons: Sequence[Comparison]) -> list[Comparison]:
     return sorted(comparisons, key=lambda c: (c.verdict == "inconclusive", c.p))
 
 
+def closest_to_a_verdict(run: Run) -> Comparison | None:
+    """Of those that more trials could settle."""
+    if run.status != "completed" or not run.folder.plan.exists():
+        return None
+    open_ones = (c for c in run.comparisons if c.effect == "too few trials" and not c.under_way)
+    return min(open_ones, key=lambda comparison: comparison.p, default=None)
+
+
 def subject(comparison: Comparison) -> str:
     return comparison.piece or f"{comparison.variant} against {comparison.baseline}"
 
@@ -140,6 +148,14 @@ def meaning(comparison: Comparison) -> str:
         "Too few trials to say. This does not show that the two are the same: "
         "the true difference may lie anywhere in its interval."
     )
+
+
+def in_brief(comparison: Comparison) -> str:
+    total = comparison.total
+    ours, theirs = f"{total.passed}/{total.n}", f"{total.baseline_passed}/{total.baseline_n}"
+    if comparison.piece:
+        return f"{theirs} passed with it, and {ours} without. {meaning(comparison)}"
+    return f"{ours} passed against {theirs}. {meaning(comparison)}"
 
 
 def comparison_facts(comparison: Comparison) -> list[tuple[str, str]]:

@@ -53,13 +53,20 @@ def tally(evaluations: Sequence[Evaluation]) -> str:
 
 def headline(run: Run) -> str:
     """Such as `RUN-20260131-001: basket passed (scripted)`."""
-    result = tally(run.evaluations)
-    if len(run.comparisons) == 1 and not (only_one := run.comparisons[0]).piece:
-        result = f"{only_one.verdict} against {only_one.baseline}"
-    elif len(run.evaluations) == 1:
+    return f"{run.id}: {result(run)}" + " (scripted)" * run.scripted
+
+
+def result(run: Run) -> str:
+    if len(run.evaluations) == 1:
         (only,) = run.evaluations
-        result = f"{only.suite} {'ended in an error' if only.error else only.verdict}"
-    return f"{run.id}: {result}" + " (scripted)" * run.scripted
+        return f"{only.suite} {'ended in an error' if only.error else only.verdict}"
+    measured = [one for one in run.comparisons if one.change and not one.under_way]
+    if len(measured) == 1 and run.status != "cancelled":
+        (one,) = measured
+        return (
+            f"{one.piece}: {one.effect}" if one.piece else f"{one.verdict} against {one.baseline}"
+        )
+    return tally(run.evaluations)
 
 
 def circumstances(evaluation: Evaluation) -> str:

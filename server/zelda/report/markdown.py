@@ -10,6 +10,7 @@ from zelda.records.results import Results
 from zelda.report import effects, figures
 from zelda.report.coverage import COVERAGE_KEY, coverage_table
 from zelda.report.details import failing_output, notes
+from zelda.report.pair import pair_caveats, pair_tables
 from zelda.report.text import counted, one_line, visible
 from zelda.runs.status import Run
 from zelda.workspace.patch import read_patch
@@ -79,6 +80,19 @@ def run_markdown(run: Run, results: Results) -> str:
         parts += _evaluation(evaluation, patch)
     if rest := telling[_EVALUATIONS:]:
         parts.append(f"Not shown: {counted(len(rest), 'more evaluation')}. See `zelda report`.")
+    return "\n\n".join(parts) + "\n"
+
+
+def comparison_markdown(compared: Comparison | tuple[Evaluation, Evaluation]) -> str:
+    if isinstance(compared, Comparison):
+        scripted = any(evaluation.scripted for evaluation in compared.ours)
+        parts = list(_comparison(compared, "#"))
+    else:
+        (a, b), scripted = compared, compared[0].scripted
+        parts = ["# Two evaluations", f"A is {escaped(a.id)}, and B is {escaped(b.id)}."]
+        parts += [table(one.header, one.rows) for one in pair_tables(a, b)]
+        parts += map(escaped, pair_caveats(a, b))
+    parts[1:1] = [f"> {effects.SCRIPTED}"] * scripted
     return "\n\n".join(parts) + "\n"
 
 

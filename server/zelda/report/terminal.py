@@ -9,7 +9,7 @@ from rich.text import Text
 
 from zelda.report.text import visible
 
-_COLOURS = {
+COLOURS = {
     "passed": "green",
     "pass": "green",
     "completed": "green",
@@ -32,7 +32,7 @@ def state(word: str) -> Text:
 
 
 def colour_of(state: str) -> str:
-    return _COLOURS.get(state, "cyan")
+    return COLOURS.get(state, "cyan")
 
 
 def stack(*parts: RenderableType | None) -> Group:

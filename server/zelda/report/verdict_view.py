@@ -62,10 +62,8 @@ def _ablation_view(comparisons: list[Comparison]) -> RenderableType:
 
 
 def _next_step(run: Run) -> RenderableType | None:
-    open_ones = [c for c in run.comparisons if c.effect == "too few trials" and not c.under_way]
-    if not open_ones or run.status != "completed" or not run.folder.plan.exists():
+    if not (closest := effects.closest_to_a_verdict(run)):
         return None
-    closest = min(open_ones, key=lambda comparison: comparison.p)
     what = one_line(closest.piece or "it")
     if more := trials_to_settle(closest, len(run.comparisons)):
         return plain(

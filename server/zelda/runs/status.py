@@ -75,7 +75,7 @@ def read_run(results: Results, id: str, read: Mapping[str, Evaluation] | None = 
     file = folder.load()
     lives = functools.cache(worker_lives)
     ids = dict.fromkeys(task.task_id for task in file.tasks)
-    evaluations = [(read or {}).get(task) or _member(results, task, lives) for task in ids]
+    evaluations = [(read or {}).get(task) or read_member(results, task, lives) for task in ids]
     return Run(folder, file, status_of(folder, {e.status for e in evaluations}), evaluations)
 
 
@@ -108,7 +108,9 @@ def read_evaluation(
     return evaluation
 
 
-def _member(results: Results, id: str, lives: Callable[[RunFolder], bool]) -> Evaluation:
+def read_member(
+    results: Results, id: str, lives: Callable[[RunFolder], bool] = worker_lives
+) -> Evaluation:
     """One that is missing or damaged stands as an error, and hides none of the others."""
     try:
         return read_evaluation(results, id, lives)

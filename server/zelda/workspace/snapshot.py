@@ -41,7 +41,7 @@ async def take_snapshot(project: Project, store: Store) -> Snapshot:
     checkout = await Checkout.around(project.root.resolve(), store.execute)
     root = (checkout.root if checkout else project.root).resolve()
     extra = {text: inside(project.path(text), root) for text in project.config.setup_paths or []}
-    scope = Scope(inside(project.root.resolve(), root) or "", tuple(filter(None, extra.values())))
+    scope = scope_of(project, root)
     ours = [inside(folder.resolve(), root) for folder in (project.results_dir, cache_folder())]
     private = [folder for folder in ours if folder and folder != scope.folder]
     if ours[0] is not None and ours[0] not in private:  # The results lie among the project's files.
@@ -84,6 +84,11 @@ async def take_snapshot(project: Project, store: Store) -> Snapshot:
     ]
     head = await checkout.head(disregard=private) if checkout else None
     return Snapshot(tree, root, scope, head, warnings, private)
+
+
+def scope_of(project: Project, root: Path) -> Scope:
+    extra = (inside(project.path(text), root) for text in project.config.setup_paths or [])
+    return Scope(inside(project.root.resolve(), root) or "", tuple(filter(None, extra)))
 
 
 def left_out(scope: Scope, path: str) -> str:

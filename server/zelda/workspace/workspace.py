@@ -51,6 +51,18 @@ async def read_files(store: Store, entries: Mapping[str, Entry | None]) -> dict[
     }
 
 
+async def changed_files(store: Store, old: str, new: str, only: str | None = None) -> list[Changed]:
+    pairs = {
+        path: pair for path, pair in (await store.changes(old, new)).items() if only in (None, path)
+    }
+    blobs = list({entry.blob for pair in pairs.values() for entry in pair if entry})
+    content = dict(zip(blobs, await store.read_blobs(blobs), strict=True)) if blobs else {}
+    return [
+        Changed(path, *(content[entry.blob] if entry else None for entry in pair))
+        for path, pair in pairs.items()
+    ]
+
+
 async def make_seed(store: Store, tree: str, folder: Path) -> Seed:
     seed = Store(folder, store.execute)
     seed.create()
@@ -125,15 +137,7 @@ class Workspace:
 
     async def changes(self) -> list[Changed]:
         """The files of the last `diff` or `apply`, with their content."""
-        pairs = await self._ledger.changes(self._baseline, self._latest)
-        blobs = list({entry.blob for pair in pairs.values() for entry in pair if entry})
-        content = (
-            dict(zip(blobs, await self._ledger.read_blobs(blobs), strict=True)) if blobs else {}
-        )
-        return [
-            Changed(path, *(content[entry.blob] if entry else None for entry in pair))
-            for path, pair in pairs.items()
-        ]
+        return await changed_files(self._ledger, self._baseline, self._latest)
 
     async def lay(self, files: Mapping[str, File | None]) -> None:
         """Through git, which replaces a link in the way rather than write through it."""

@@ -15,11 +15,17 @@ from zelda.report import coverage, effects, figures
 from zelda.report.html import plots
 from zelda.report.html.evidence import cut, evidence
 from zelda.report.text import counted, one_line, visible
-from zelda.runs.status import Run
+from zelda.runs.status import Run, read_evaluation, read_run
 
 # In characters: the diffs and transcripts of a page share one allowance, so that a browser
 # can still open a run of thousands.
 _PAGE, _LEAST, _MOST = 10_000_000, 2_000, 150_000
+
+
+def page_of(results: Results, id: str) -> bytes:
+    if results.is_run(id):
+        return run_html(read_run(results, id), results)
+    return evaluation_html(read_evaluation(results, id), results)
 
 
 def run_html(run: Run, results: Results) -> bytes:
