@@ -12,17 +12,15 @@ import {
   ShowMessageNotification,
   ShowMessageRequest,
   type ShowMessageRequestParams,
-  State,
-  WorkDoneProgressCancelNotification,
 } from "vscode-languageclient/node";
 
-import { saveFiles } from "./commands/runSuite";
 import { dialog, notify, type Severity } from "./display";
 import { showFailure } from "./failure";
-import { ProgressNotifications } from "./progress";
-import { PROJECT_FILES } from "./projects";
+import { PROJECT_FILES, saveFiles } from "./files";
 
 const CHECKED_FILES = [PROJECT_FILES, "**/test-*.{yaml,yml}", "**/RUN-*/run.yaml"];
+// CLAUDE.md can import any of them. The server knows which belong to a set-up.
+const MARKDOWN = "**/*.{md,mdx}";
 
 class QuietClient extends LanguageClient {
   /** Only log. The library's own notifications hold stack traces and no remedy. */
@@ -33,20 +31,23 @@ class QuietClient extends LanguageClient {
 
 export function createClient(
   program: string,
+  env: NodeJS.ProcessEnv,
   log: LogOutputChannel,
   onCrash: () => void,
 ): LanguageClient {
-  const progress = new ProgressNotifications((token) => {
-    void client.sendNotification(WorkDoneProgressCancelNotification.type, { token });
-  });
   const client: LanguageClient = new QuietClient(
     "zelda",
     "Zelda",
     // Not in the workspace, where a version manager's shim would let its files choose the Python.
-    { command: program, options: { cwd: homedir() } },
+    { command: program, options: { cwd: homedir(), env } },
     {
-      documentSelector: CHECKED_FILES.map((pattern) => ({ scheme: "file", pattern })),
-      initializationOptions: { trusted: workspace.isTrusted },
+      documentSelector: [...CHECKED_FILES, MARKDOWN].map((pattern) => ({
+        scheme: "file",
+        pattern,
+      })),
+      initializationOptions: { trusted: workspace.isTrusted, views: true },
+      // eslint-disable-next-line @typescript-eslint/no-deprecated -- Other editors push settings too.
+      synchronize: { configurationSection: "zelda" },
       initializationFailedHandler: () => false,
       outputChannel: log,
       errorHandler: {
@@ -71,12 +72,6 @@ export function createClient(
             return undefined;
           }
         },
-        handleWorkDoneProgress: (token, update, next) => {
-          progress.update(token, update);
-          if (update.kind === "end") {
-            next(token, update); // Lets the library forget the token.
-          }
-        },
         window: {
           showDocument: async (document, token, next) => {
             if (document.external || !document.uri.endsWith(".md")) {
@@ -94,11 +89,6 @@ export function createClient(
     void notify(severity(type), message, ...(type === MessageType.Info ? [] : ["Dismiss"]));
   });
   client.onRequest(ShowMessageRequest.type, ask);
-  client.onDidChangeState(({ newState }) => {
-    if (newState === State.Stopped) {
-      progress.closeAll();
-    }
-  });
   return client;
 }
 

@@ -5,7 +5,13 @@
  * that runs the command, and `$(x)` into an icon, so all of it passes through `inert`.
  */
 
-import { type MessageItem, ProgressLocation, type QuickPickItem, window } from "vscode";
+import {
+  type InputBoxOptions,
+  type MessageItem,
+  ProgressLocation,
+  type QuickPickItem,
+  window,
+} from "vscode";
 
 export type Severity = "info" | "warning" | "error";
 
@@ -16,7 +22,7 @@ const SHOW = {
 };
 
 /** Break link and icon syntax with a zero-width space, so that the text still reads the same. */
-function inert(text: string): string {
+export function inert(text: string): string {
   return text.replace(/([\]$])\(/g, "$1\u200b(");
 }
 
@@ -40,6 +46,18 @@ export async function pick<Item extends QuickPickItem>(placeHolder: string, item
   }));
   const options = { placeHolder, matchOnDescription: true, matchOnDetail: true };
   return (await window.showQuickPick(shown, options))?.item;
+}
+
+/** Ask for a line of text. `prompt` is Zelda's own. */
+export async function enter(prompt: string, options: InputBoxOptions = {}) {
+  return (await window.showInputBox({ prompt, ignoreFocusOut: true, ...options }))?.trim();
+}
+
+export async function enterTrials(prompt: string): Promise<number | undefined> {
+  const validateInput = (text: string) =>
+    /^\s*[1-9]\d{0,3}\s*$/.test(text) ? undefined : "Give a whole number from 1 to 9999.";
+  const text = await enter(prompt, { value: "5", validateInput });
+  return text ? Number(text) : undefined;
 }
 
 export interface ProgressNotification {

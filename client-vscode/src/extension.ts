@@ -1,4 +1,4 @@
-/** Wires the commands and the editor's events to the server. */
+/** Wires the commands, the views and the editor's events to the server. */
 
 import {
   commands,
@@ -8,92 +8,104 @@ import {
   window,
   workspace,
 } from "vscode";
-import type { LanguageClient } from "vscode-languageclient/node";
 
-import { createClient } from "./client";
-import { cancelRun } from "./commands/cancelRun";
+import * as authoring from "./commands/authoring";
+import type { Context } from "./commands/context";
 import { detectRuntime } from "./commands/detectRuntime";
-import { runSuite } from "./commands/runSuite";
-import { RESTART_SERVER, showFailure } from "./failure";
-import { findProjectFiles, PROJECT_FILES } from "./projects";
-import { ZeldaError } from "./protocol";
-import { Server } from "./server";
+import * as results from "./commands/results";
+import * as running from "./commands/running";
+import * as terminal from "./commands/terminal";
+import { Connection } from "./connection";
+import { RESTART_SERVER } from "./failure";
+import { hasProjectFile, PROJECT_FILES } from "./files";
+import { removeKey, setKey } from "./keys";
+import { Projects } from "./projects";
+import { Explorer } from "./testing/explorer";
+import { provideDocuments } from "./views/documents";
+import { type RowNode, RunsTree } from "./views/runs";
+import { showStatus } from "./views/statusBar";
 
-const COMMANDS: Record<string, (client: LanguageClient) => Promise<void>> = {
-  "zelda.runSuite": runSuite,
-  "zelda.detectRuntime": detectRuntime,
-  "zelda.cancelRun": cancelRun,
+const COMMANDS: Record<string, (context: Context, node: RowNode) => Promise<void>> = {
+  initialise: authoring.initialise,
+  newSuite: authoring.newSuite,
+  newSuiteFromCommit: authoring.newSuiteFromCommit,
+  verifySuite: terminal.verifySuite,
+  detectRuntime,
+  runSuite: running.runSuite,
+  compareWithHead: running.compareWithHead,
+  tryDemo: running.tryDemo,
+  cancelRun: running.cancelRun,
+  resumeRun: running.resumeRun,
+  addTrials: running.addTrials,
+  showResult: results.showResult,
+  showReport: results.showReport,
+  showTranscript: results.showTranscript,
+  showChanges: results.showChanges,
+  applyChanges: results.applyChanges,
+  compare: results.compare,
+  openShell: terminal.openShell,
 };
 
-let running: Server | undefined;
+let connection: Connection | undefined;
 
 export async function activate(context: ExtensionContext): Promise<void> {
   const log = window.createOutputChannel("Zelda", { log: true });
-  const server = (running = new Server(context, log, (program, onCrash) =>
-    Promise.resolve(createClient(program, log, onCrash)),
-  ));
-  const fail = (error: unknown) => void showFailure(error, log);
-
-  // Any YAML file activates the extension. The server starts only where there is a project, and
-  // only once by itself, so that a missing one is not reported for each file that is opened.
-  let wanted = false;
-  const start = () => {
-    if (!wanted) {
-      wanted = true;
-      server.connect().catch(fail);
-    }
-  };
+  const zelda = (connection = new Connection(context, log));
+  const projects = new Projects(zelda);
   const restart = () => {
-    void server.stop();
-    if (wanted) {
-      server.connect().catch(fail);
-    }
+    zelda.restart();
   };
-  const run = async (command: (client: LanguageClient) => Promise<void>) => {
-    requireTrust();
-    wanted = true;
-    await command(await server.connect());
-  };
+  const watcher = workspace.createFileSystemWatcher(PROJECT_FILES, false, true, true);
 
   context.subscriptions.push(
     log,
-    ...Object.entries(COMMANDS).map(([id, command]) =>
-      commands.registerCommand(id, () => run(command).catch(fail)),
+    new Explorer(zelda, projects),
+    window.createTreeView("zelda.runs", {
+      treeDataProvider: new RunsTree(zelda, projects),
+      showCollapseAll: true,
+    }),
+    ...showStatus(zelda, projects),
+    ...provideDocuments(zelda),
+    ...Object.entries(COMMANDS).map(([name, command]) =>
+      commands.registerCommand(`zelda.${name}`, (node: RowNode) =>
+        zelda
+          .prepare()
+          .then(() => command({ zelda, projects }, node))
+          .catch(zelda.fail),
+      ),
     ),
-    commands.registerCommand(RESTART_SERVER, restart),
+    commands.registerCommand("zelda.setKey", () => setKey(context.secrets).catch(zelda.fail)),
+    commands.registerCommand("zelda.removeKey", () => removeKey(context.secrets).catch(zelda.fail)),
+    commands.registerCommand(RESTART_SERVER, () => {
+      zelda.restart(true);
+    }),
+    context.secrets.onDidChange(restart),
     workspace.onDidGrantWorkspaceTrust(restart),
     workspace.onDidChangeConfiguration((change) => {
-      if (change.affectsConfiguration("zelda.serverPath")) {
+      if (
+        ["zelda.serverPath", "zelda.pythonPath"].some((name) => change.affectsConfiguration(name))
+      ) {
         restart();
       }
     }),
+    // Any YAML file activates the extension. The server starts only where there is a project.
     workspace.onDidOpenTextDocument((document) => {
       if (isProjectFile(document)) {
-        start();
+        zelda.start();
       }
     }),
+    watcher,
+    watcher.onDidCreate(zelda.start),
   );
-  const watcher = workspace.createFileSystemWatcher(PROJECT_FILES, false, true, true);
-  context.subscriptions.push(watcher, watcher.onDidCreate(start));
-  if (workspace.textDocuments.some(isProjectFile) || (await findProjectFiles(1)).length > 0) {
-    start();
+  if (workspace.textDocuments.some(isProjectFile) || (await hasProjectFile())) {
+    zelda.start();
   }
 }
 
 export async function deactivate(): Promise<void> {
-  await running?.stop();
+  await connection?.stop();
 }
 
 function isProjectFile(document: TextDocument): boolean {
   return languages.match({ scheme: "file", pattern: PROJECT_FILES }, document) > 0;
-}
-
-function requireTrust(): void {
-  if (!workspace.isTrusted) {
-    throw new ZeldaError(
-      "WORKSPACE_UNTRUSTED",
-      "Zelda runs nothing in an untrusted workspace",
-      "A run executes the project's commands, hooks and MCP servers. Trust the workspace to allow that.",
-    );
-  }
 }

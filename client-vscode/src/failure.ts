@@ -11,6 +11,13 @@ export const RESTART_SERVER = "zelda.restartServer";
 const REMEDIES: Record<string, [string, string, ...string[]] | undefined> = {
   SERVER_NOT_FOUND: ["Open setting", "workbench.action.openSettings", "zelda.serverPath"],
   SERVER_STOPPED: ["Restart", RESTART_SERVER],
+  PYTHON_NOT_FOUND: ["Open setting", "workbench.action.openSettings", "zelda.pythonPath"],
+  PYTHON_TOO_OLD: ["Open setting", "workbench.action.openSettings", "zelda.pythonPath"],
+  INSTALL_FAILED: ["Try again", RESTART_SERVER],
+  API_KEY_MISSING: ["Set API key", "zelda.setKey"],
+  API_KEY_REFUSED: ["Set API key", "zelda.setKey"],
+  CONFIG_NOT_FOUND: ["Initialise project", "zelda.initialise"],
+  NO_SUITES: ["New suite", "zelda.newSuite"],
   WORKSPACE_UNTRUSTED: ["Manage trust", "workbench.trust.manage"],
 };
 

@@ -1,50 +1,87 @@
-/** Finds the window's projects. The server says what is in them. */
+/** The window's projects with their suites and runs, as the server last described them. */
 
-import { Uri, window, workspace } from "vscode";
-import type { LanguageClient } from "vscode-languageclient/node";
+import { commands, EventEmitter, window } from "vscode";
 
-import { describeProject, explain, type Project, ZeldaError } from "./protocol";
+import type { Connection } from "./connection";
+import { pick } from "./display";
+import { holds } from "./files";
+import { explain, type Project, type Row, ZeldaError } from "./protocol";
 
-export const PROJECT_FILES = "**/{zelda.config,zelda}.{yaml,yml}";
+export class Projects {
+  all: Project[] = [];
+  readonly changed = new EventEmitter<void>();
+  readonly runsChanged = new EventEmitter<void>();
+  readonly refresh: () => Promise<void>;
+  private runs = new Map<string, Row[]>();
+  private toldOutdated = false;
 
-export async function findProjectFiles(limit?: number): Promise<Uri[]> {
-  return workspace.findFiles(PROJECT_FILES, "**/{node_modules,.venv,.git,.zelda}/**", limit);
-}
-
-/** Give at least one project, the active file's first. A broken one does not hide the others. */
-export async function findProjects(client: LanguageClient): Promise<Project[]> {
-  // The active file and the open folders may lie in a project whose file is above the workspace.
-  const places = [
-    ...(window.activeTextEditor ? [window.activeTextEditor.document.uri] : []),
-    ...(workspace.workspaceFolders ?? []).map((folder) => folder.uri),
-    ...(await findProjectFiles()).sort((a, b) => a.path.localeCompare(b.path)),
-  ].filter((uri) => uri.scheme === "file");
-  const answers = await Promise.allSettled(
-    places.map((uri) => describeProject(client, uri.toString())),
-  );
-
-  const projects = new Map<string, Project>();
-  const errors: unknown[] = [];
-  for (const answer of answers) {
-    if (answer.status === "fulfilled") {
-      projects.set(answer.value.uri, answer.value);
-    } else if (explain(answer.reason).code !== "CONFIG_NOT_FOUND") {
-      errors.push(answer.reason);
-    }
+  constructor(private readonly zelda: Connection) {
+    const refreshRuns = zelda.updater(async () => {
+      const rows = this.all.map(async ({ uri }) => {
+        return [uri, await zelda.request("runs", { uri }).catch(() => [])] as [string, Row[]];
+      });
+      this.runs = new Map(await Promise.all(rows));
+      this.runsChanged.fire();
+    });
+    this.refresh = zelda.updater(async () => {
+      const all = zelda.running ? await this.describe() : [];
+      if (JSON.stringify(all) !== JSON.stringify(this.all)) {
+        this.all = all;
+        void commands.executeCommand("setContext", "zelda.hasProject", all.length > 0);
+        this.changed.fire();
+        void refreshRuns();
+      }
+    });
+    zelda.projectsChanged.event(this.refresh);
+    zelda.runsChanged.event(refreshRuns);
   }
-  if (projects.size > 0) {
-    return [...projects.values()];
+
+  /** The innermost project of the active file. */
+  get active(): Project | undefined {
+    const file = window.activeTextEditor?.document.uri;
+    return this.all.filter(({ uri }) => holds(uri, file)).at(-1);
   }
-  throw errors.length > 0
-    ? errors[0]
-    : new ZeldaError(
+
+  runsOf(project: Project): Row[] {
+    return this.runs.get(project.uri) ?? [];
+  }
+
+  get liveRuns(): { project: Project; row: Row }[] {
+    return this.all.flatMap((project) =>
+      this.runsOf(project).flatMap((row) => (row.progress ? [{ project, row }] : [])),
+    );
+  }
+
+  /** Give at least one project, up to date. */
+  async require(): Promise<Project[]> {
+    await this.refresh();
+    if (this.all.length === 0) {
+      await this.zelda.request("projects", {}); // If the server is at fault, this says how.
+      throw new ZeldaError(
         "CONFIG_NOT_FOUND",
         "This workspace has no zelda.config.yaml",
-        "Run 'zelda init' in your project's folder.",
+        "Initialise a project first.",
       );
-}
+    }
+    return this.all;
+  }
 
-/** Compare paths, not URIs: Python and VS Code escape different characters. */
-export function isActiveFile(uri: string): boolean {
-  return Uri.parse(uri).fsPath === window.activeTextEditor?.document.uri.fsPath;
+  /** Ask only where neither their number nor the active file decides. */
+  async choose(): Promise<Project | undefined> {
+    const all = await this.require();
+    const choices = all.map((project) => ({ label: project.name, project }));
+    return this.active ?? (all[1] ? (await pick("Choose a project", choices))?.project : all[0]);
+  }
+
+  private async describe(): Promise<Project[]> {
+    try {
+      return await this.zelda.request("projects", {});
+    } catch (error) {
+      if (explain(error).code === "SERVER_OUTDATED" && !this.toldOutdated) {
+        this.toldOutdated = true;
+        this.zelda.fail(error);
+      }
+      throw error;
+    }
+  }
 }

@@ -1,10 +1,6 @@
-/** What the server offers beyond plain LSP. docs/editor.md describes it. */
+/** What the server offers beyond plain LSP. server/zelda/lsp/commands.py routes it. */
 
-import {
-  ExecuteCommandRequest,
-  type LanguageClient,
-  ResponseError,
-} from "vscode-languageclient/node";
+import { ErrorCodes, ResponseError } from "vscode-languageclient/node";
 
 export interface Problem {
   code: string;
@@ -15,14 +11,36 @@ export interface Problem {
 export interface Suite {
   name: string;
   uri: string;
+  line: number;
   summary: string;
+  criteria: { text: string; label: string; line: number }[];
 }
 
 export interface Project {
   uri: string;
   name: string;
   suites: Suite[];
-  activeRuns: string[];
+}
+
+export interface Row {
+  id: string;
+  kind: "run" | "group" | "evaluation";
+  label: string;
+  description: string;
+  tooltip: string;
+  state: string;
+  actions: string[];
+  /** Set while a run is under way. */
+  progress: string | null;
+  revision: number;
+}
+
+export interface Standing {
+  name: string;
+  state: "queued" | "started" | "passed" | "failed" | "errored" | "skipped";
+  messages: string[];
+  durationMs: number | null;
+  criteria: Standing[];
 }
 
 export interface Diagnosis {
@@ -38,26 +56,49 @@ export interface Diagnosis {
   problems: Problem[];
 }
 
-interface Commands {
-  detectRuntime: { argument: { uri: string }; result: Diagnosis };
-  run: { argument: { uri: string; suites: string[] }; result: { runId: string } };
-  cancelRun: { argument: { uri: string; runId: string }; result: { status: string } };
+export interface InProject {
+  uri: string;
 }
 
-export async function execute<Name extends keyof Commands>(
-  client: LanguageClient,
-  name: Name,
-  argument: Commands[Name]["argument"],
-): Promise<Commands[Name]["result"]> {
-  const request = { command: `zelda.server.${name}`, arguments: [argument] };
-  return (await client.sendRequest(
-    ExecuteCommandRequest.type,
-    request,
-  )) as Commands[Name]["result"];
+export interface Stored extends InProject {
+  id: string;
 }
 
-export function describeProject(client: LanguageClient, uri: string): Promise<Project> {
-  return client.sendRequest<Project>("zelda/project", { uri });
+export interface Text extends Stored {
+  kind: "transcript" | "patch" | "before" | "after" | "comparison";
+  part?: string;
+}
+
+export interface Wish extends InProject {
+  suites?: string[];
+  trials?: number;
+  against?: string;
+  confirm?: boolean;
+}
+
+/** Each with what it takes and what it gives. */
+export interface Commands {
+  detectRuntime: [InProject, Diagnosis];
+  run: [Wish, { runId: string }];
+  showRun: [InProject & { runId: string }, null];
+  cancelRun: [InProject & { runId: string }, unknown];
+}
+
+export interface Requests {
+  projects: [object, Project[]];
+  backend: [InProject, { text: string; tooltip: string; warning: boolean }];
+  runs: [InProject & { id?: string; part?: string }, Row[]];
+  standings: [Stored, { suites: Standing[]; ended: boolean; result: string }];
+  changes: [Stored, { path: string; before: boolean; after: boolean }[] | null];
+  document: [Text, string];
+  report: [Stored, string];
+  program: [object, [string, ...string[]]];
+  init: [InProject, { uri: string; action: string }[]];
+  commits: [InProject, { commit: string; label: string; description: string }[]];
+  new: [InProject & { name?: string; commit?: string }, { name: string; uri: string }];
+  apply: [Stored & { dryRun: boolean }, { files: string[]; notes: string[] }];
+  resume: [Stored & { trials: number }, null];
+  demo: [object, { uri: string }];
 }
 
 /** The client's own errors take the shape of the server's. */
@@ -73,6 +114,13 @@ export class ZeldaError extends Error implements Problem {
 
 /** Give whatever was thrown a code and a remedy. */
 export function explain(error: unknown): Problem {
+  if (error instanceof ResponseError && error.code === ErrorCodes.MethodNotFound) {
+    return {
+      code: "SERVER_OUTDATED",
+      message: "The zelda-lsp that was found is older than this extension",
+      userMessage: "Upgrade it, or remove it so that the extension installs its own.",
+    };
+  }
   const problem: unknown = error instanceof ResponseError ? error.data : error;
   if (typeof problem === "object" && problem !== null && "userMessage" in problem) {
     return problem as Problem;

@@ -1,26 +1,23 @@
-import type { LanguageClient } from "vscode-languageclient/node";
-
-import { dialog, openProgress, pick } from "../display";
-import { findProjects } from "../projects";
-import { type Diagnosis, execute } from "../protocol";
+import { dialog, openProgress } from "../display";
+import type { Diagnosis } from "../protocol";
+import type { Context } from "./context";
 
 const RUNTIMES = { docker: "Docker", podman: "Podman" };
 // A dialog cannot scroll, so past this many it names only the suites that differ.
 const MOST_SUITES = 10;
 
 /** Show what `zelda doctor` finds for a project. */
-export async function detectRuntime(client: LanguageClient): Promise<void> {
-  const projects = (await findProjects(client)).map(({ name, uri }) => ({ label: name, uri }));
-  const project = projects.length === 1 ? projects[0] : await pick("Choose a project", projects);
+export async function detectRuntime({ zelda, projects }: Context): Promise<void> {
+  const project = await projects.choose();
   if (!project) {
     return;
   }
   const progress = openProgress("Zelda: looking for Docker and Podman");
-  const diagnosis = await execute(client, "detectRuntime", { uri: project.uri }).finally(() => {
+  const diagnosis = await zelda.execute("detectRuntime", { uri: project.uri }).finally(() => {
     progress.close();
   });
   const severity = diagnosis.problems.length > 0 ? "warning" : "info";
-  await dialog(severity, describe(project.label, diagnosis), {
+  await dialog(severity, describe(project.name, diagnosis), {
     title: "Close",
     isCloseAffordance: true,
   });
