@@ -117,6 +117,74 @@ class Editor:
             self.page.frame_locator("iframe.webview").frame_locator("#active-frame").locator("body")
         )
 
+    def show_tests(self) -> None:
+        """The Test Explorer, with the Runs view below it."""
+        self.page.locator(".activitybar").get_by_role("tab", name="Testing").click()
+        expect(self.runs_header).to_be_visible()
+        if self.runs_header.get_attribute("aria-expanded") == "false":
+            self.runs_header.click()
+
+    @property
+    def runs_header(self) -> Locator:
+        return self.page.locator(".pane-header").filter(has_text="Zelda Runs")
+
+    def test(self, label: str) -> Locator:
+        """A row of the Test Explorer. Its accessible name ends in its state."""
+        return self.page.locator(".test-explorer-tree .monaco-list-row").filter(has_text=label)
+
+    def run_test(self, label: str, profile: str | None = None) -> None:
+        row = self.test(label).first
+        if profile:
+            self.context_menu(row, "Execute Using Profile")
+            self.choose(profile)
+        else:
+            row.hover()
+            press_button(row, "Run Test")
+
+    def fold_test_explorer(self) -> None:
+        """Or unfold it."""
+        self.page.locator(".pane-header h3").filter(has_text="Test Explorer").click()
+
+    def widen_side_bar(self, pixels: int) -> None:
+        box = self.page.locator(".part.sidebar").bounding_box()
+        edge, mouse = box["x"] + box["width"], self.page.mouse
+        mouse.move(edge, 300)
+        mouse.down()
+        mouse.move(edge + pixels, 300)
+        mouse.up()
+
+    def message(self, text: str) -> Locator:
+        """A test's message, at the end of a line."""
+        return self.page.locator(".test-error-content-widget").filter(has_text=text)
+
+    def row(self, text: str | re.Pattern[str]) -> Locator:
+        """A row of the Runs view."""
+        return self.page.locator(".customview-tree .monaco-list-row").filter(has_text=text)
+
+    def context_menu(self, on: Locator, title: str) -> None:
+        on.click(button="right")
+        item = self.page.get_by_role("menuitem", name=title)
+        item.hover()
+        self.press("Enter")
+
+    def status(self, text: str) -> Locator:
+        return self.page.locator(".statusbar-item").filter(has_text=text)
+
+    def line(self, text: str) -> Locator:
+        return self.text.locator(".view-line").filter(has_text=text)
+
+    def answer(self, text: str) -> None:
+        """Type into the input box."""
+        self.page.locator(".quick-input-box input").fill(text)
+        self.press("Enter")
+
+    @property
+    def terminal(self) -> Locator:
+        return self.page.locator(".terminal-wrapper.active .xterm-rows")
+
+    def reload(self) -> None:
+        self.page.reload()
+
     def trust_workspace(self) -> None:
         self.page.locator(".workspace-trust-editor").get_by_role(
             "button", name="Trust"

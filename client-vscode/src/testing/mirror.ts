@@ -58,8 +58,8 @@ export async function mirror(
 function showSuite(run: TestRun, suite: SuiteItem, standing: Standing): void {
   const waiting = standing.state === "queued" || standing.state === "started";
   for (const { text, item } of suite.criteria) {
-    const unruled = { ...standing, messages: [], state: waiting ? standing.state : "skipped" };
-    show(run, item, standing.criteria.find(({ name }) => name === text) ?? (unruled as Standing));
+    const unruled: Standing = waiting ? standing : { ...standing, state: "skipped" };
+    show(run, item, standing.criteria.find(({ name }) => name === text) ?? unruled);
   }
   show(run, suite.item, standing);
 }

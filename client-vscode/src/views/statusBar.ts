@@ -1,14 +1,14 @@
 /** The backend in force, and the progress of runs. */
 
-import { type Disposable, StatusBarAlignment, ThemeColor, window, workspace } from "vscode";
+import { StatusBarAlignment, ThemeColor, window, workspace } from "vscode";
 
 import type { Connection } from "../connection";
 import { inert } from "../display";
 import { holds } from "../files";
 import type { Projects } from "../projects";
-import { explain } from "../protocol";
+import { explain, type Project, type Row } from "../protocol";
 
-export function showStatus(zelda: Connection, projects: Projects): Disposable[] {
+export function showStatus(zelda: Connection, projects: Projects): { dispose(): void }[] {
   const backend = window.createStatusBarItem("backend", StatusBarAlignment.Left, -1);
   backend.name = "Zelda: backend";
   backend.command = "zelda.detectRuntime";
@@ -35,9 +35,15 @@ export function showStatus(zelda: Connection, projects: Projects): Disposable[] 
     backend.show();
   });
 
+  // A notification hides itself, so the result stays here for whoever comes back later.
+  let watched: { project: Project; row: Row } | undefined;
   const updateProgress = () => {
-    const rows = projects.liveRuns.map(({ row }) => row);
-    progress.text = `$(sync~spin) ${rows.map((row) => row.progress).join(", ")} evaluations`;
+    const live = projects.liveRuns;
+    watched = live[0] ?? watched;
+    const ended = watched && projects.runsOf(watched.project).find(({ id }) => id === watched?.row.id);
+    const rows = live.length > 0 ? live.map(({ row }) => row) : ended ? [ended] : [];
+    const labels = inert(rows.map((row) => row.label).join(", "));
+    progress.text = live.length > 0 ? `$(sync~spin) ${labels}` : labels;
     progress.tooltip = inert(rows.map((row) => row.tooltip).join("\n\n"));
     progress[rows.length > 0 ? "show" : "hide"]();
   };

@@ -15,11 +15,13 @@ def register(session: Session) -> None:
         if buffer is None:
             return []
         start, end = map(buffer.positions.offset, (params.range.start, params.range.end))
-        found = hints(buffer.source, buffer.document) + [
-            Hint(item.start + len(buffer.text[item.start : item.end].rstrip()), note.brief)
-            for item, note in ruled(session, buffer, start, end)
-            if not note.brief.startswith("passed")
-        ]
+        found = hints(buffer.source, buffer.document)
+        if not session.watcher.has_views:  # There, a test's message stands in the same place.
+            found += [
+                Hint(item.start + len(buffer.text[item.start : item.end].rstrip()), note.brief)
+                for item, note in ruled(session, buffer, start, end)
+                if not note.brief.startswith("passed")
+            ]
         return [
             types.InlayHint(buffer.positions.position(hint.offset), hint.label, padding_left=True)
             for hint in found

@@ -13,7 +13,7 @@ from zelda.runs.status import Run
 
 LOOSE = ""
 """The id of the row that holds the evaluations which are in no run."""
-_MOST_UNGROUPED = 40
+_MOST_UNGROUPED = 12
 _WORST_FIRST = ("in_progress", "pending", "failed", "error", "ungraded", "cancelled", "passed")
 
 
@@ -42,8 +42,8 @@ def run_row(run: Run, *, live: bool) -> Row:
     return Row(
         id=run.id,
         kind="run",
-        label=one_line(f"{progress} done" if live else figures.result(run)),
-        description=f"{_cost(run.evaluations)} · {run.id}",
+        label=one_line(f"{progress} done" if live else figures.result(run)) + " (scripted)" * run.scripted,
+        description=run.id if run.scripted else f"{figures.money(run.cost_usd)} · {run.id}",
         tooltip="\n".join(
             one_line(line, 300)
             for line in [run.id, figures.tally(run.evaluations), effects.totals(run), *notes]

@@ -24,6 +24,7 @@ _STATES: dict[str, State] = {
 }
 _RULINGS: dict[str, State] = {"pass": "passed", "fail": "failed"}
 _OUTPUT_LINES = 40
+_QUOTE_WIDTH = 120
 
 
 class Standing(Record):
@@ -85,8 +86,11 @@ def _causes(trial: Evaluation) -> Iterator[str]:
 def _criterion(text: str, ruling: Ruling, trials: Sequence[Evaluation]) -> Standing:
     worst, state = ruling.worst, _RULINGS.get(ruling.worst.verdict, "errored")
     said = _share(ruling.count, ruling.trials) + "The judge cannot tell. " * (state == "errored")
-    said += one_line(worst.reason, 2000) + _mark(trials)
-    said += f"\n\nThe judge quotes:\n{visible(worst.quote)}" * bool(worst.quote)
+    said += one_line(worst.reason, 2000)
+    # Only the first line is shown beside the criterion.
+    said += f" “{one_line(worst.quote, _QUOTE_WIDTH)}”" * bool(worst.quote) + _mark(trials)
+    if "\n" in worst.quote or len(worst.quote) > _QUOTE_WIDTH:
+        said += f"\n\n{visible(worst.quote)}"
     return Standing(name=text, state=state, messages=[said] * (state != "passed"))
 
 
