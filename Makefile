@@ -13,7 +13,7 @@ ADAPTERS := git sandbox.engine sandbox.detection sandbox.agentbox sandbox.devcon
 # .ci/setup installs Node and code-server there.
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: demo test adapters quick bench lint schemas extension setup
+.PHONY: demo test adapters quick bench lint schemas extension screenshots setup
 .DELETE_ON_ERROR:
 
 demo: $(VENV)
@@ -66,8 +66,11 @@ $(WHEEL): pyproject.toml README.md $(shell find server -name __pycache__ -prune 
 	touch $@
 
 $(VSIX): $(NODE_MODULES) $(WHEEL) $(shell find client-vscode/src client-vscode/media) \
-		client-vscode/package.json client-vscode/README.md
-	cd client-vscode && npm run package -- --allow-unused-files-pattern
+		client-vscode/package.json client-vscode/README.md client-vscode/readme.mjs
+	cd client-vscode && npm run package
+
+screenshots: $(VENV) $(VSIX)
+	$(BIN)/python -m tests.vscode.screenshots
 
 # It needs Node 22.
 $(PEER):

@@ -39,6 +39,13 @@ async def test_a_git_that_fails_is_not_taken_for_no_repository(tmp_path, done, c
     assert refused.value.code == code
 
 
+async def test_uncommitted_paths_are_the_changed_new_and_deleted_among_those_asked_for(tmp_path):
+    commit_all(write(tmp_path, {"a/same": "", "a/edited": "", "a/gone": "", "other": ""}))
+    (write(tmp_path, {"a/edited": "1", "a/new/é f": "", "other": "1"}) / "a/gone").unlink()
+    changed = await Checkout(tmp_path, execute).uncommitted(["a"])
+    assert sorted(changed) == ["a/edited", "a/gone", "a/new/é f"]
+
+
 async def test_a_checkout(tmp_path):
     assert await Checkout.around(tmp_path, execute) is None
     git(write(tmp_path, {".gitignore": "out/", "out/a": "", "src/a": "1"}), "init", "-qb", "main")

@@ -55,6 +55,12 @@ export async function activate(context: ExtensionContext): Promise<void> {
   const restart = () => {
     zelda.restart();
   };
+  const startInAProject = async () => {
+    const open = workspace.textDocuments.some((document) => matches(document, PROJECT_FILES));
+    if (open || (await hasProjectFile())) {
+      zelda.start();
+    }
+  };
   const watcher = workspace.createFileSystemWatcher(PROJECT_FILES, false, true, true);
 
   context.subscriptions.push(
@@ -90,22 +96,22 @@ export async function activate(context: ExtensionContext): Promise<void> {
     }),
     // Any YAML file activates the extension. The server starts only where there is a project.
     workspace.onDidOpenTextDocument((document) => {
-      if (isProjectFile(document)) {
+      if (matches(document, PROJECT_FILES)) {
         zelda.start();
+      } else if (!zelda.running && matches(document, "**/{CLAUDE.md,test-*.yaml,test-*.yml}")) {
+        void startInAProject(); // A search while the window was still loading may have failed.
       }
     }),
     watcher,
     watcher.onDidCreate(zelda.start),
   );
-  if (workspace.textDocuments.some(isProjectFile) || (await hasProjectFile())) {
-    zelda.start();
-  }
+  await startInAProject();
 }
 
 export async function deactivate(): Promise<void> {
   await connection?.stop();
 }
 
-function isProjectFile(document: TextDocument): boolean {
-  return languages.match({ scheme: "file", pattern: PROJECT_FILES }, document) > 0;
+function matches(document: TextDocument, pattern: string): boolean {
+  return languages.match({ scheme: "file", pattern }, document) > 0;
 }

@@ -17,7 +17,11 @@ class Editor:
         self.asked, self.progress, self.shown = [], [], asyncio.Queue()
         client.feature(types.WINDOW_WORK_DONE_PROGRESS_CREATE)(lambda params: None)
         client.feature(types.PROGRESS)(lambda params: self.progress.append(params))
-        for ignored in (types.WINDOW_LOG_MESSAGE, types.WINDOW_SHOW_MESSAGE):
+        for ignored in (
+            types.WINDOW_LOG_MESSAGE,
+            types.WINDOW_SHOW_MESSAGE,
+            types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
+        ):
             client.feature(ignored)(lambda params: None)
 
         @client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)
@@ -35,6 +39,15 @@ class Editor:
             f"zelda.server.{name}", [{"uri": path.as_uri(), **argument}]
         )
         return await self.client.workspace_execute_command_async(params)
+
+    def open(self, file, text=None):
+        document = types.TextDocumentItem(file.as_uri(), "", 1, text or file.read_text())
+        self.client.text_document_did_open(types.DidOpenTextDocumentParams(document))
+        return types.TextDocumentIdentifier(file.as_uri())
+
+    async def lenses(self, document):
+        found = await self.client.text_document_code_lens_async(types.CodeLensParams(document))
+        return {lens.command.title: lens.command for lens in found}
 
     async def refusal(self, *arguments, **argument):
         with pytest.raises(JsonRpcException) as refused:
@@ -69,7 +82,7 @@ async def test_a_suites_uri_runs_that_suite_with_progress_and_a_result(machine):
         "zelda/test-b.yaml": suite(),
     }
     project = machine.project(files)
-    machine.serve(agent=[{"say": "[Click](command:evil)"}])
+    machine.serve(agent=[bash("echo '[Click](command:evil)'; sleep 2"), DONE])
     async with editor_on(machine) as editor:
         started = await editor.command("run", project / "zelda/test-a.yaml")
         summary = await editor.shown.get()
@@ -94,7 +107,7 @@ async def test_a_run_is_cancelled_by_command_or_from_its_progress(machine, by_co
         if by_command:
             await editor.command("cancelRun", project, **started)
         else:
-            token = editor.progress[0].token
+            token = editor.progress[-1].token
             editor.client.window_work_done_progress_cancel(
                 types.WorkDoneProgressCancelParams(token)
             )
@@ -121,3 +134,45 @@ async def test_an_untrusted_workspace_runs_nothing(machine):
     project = machine.project({"zelda/test-a.yaml": suite()})
     async with editor_on(machine, trusted=False) as editor:
         assert await editor.refusal("run", project) == "WORKSPACE_UNTRUSTED"
+
+
+async def test_any_client_can_test_a_piece_and_read_the_results_on_the_lines(machine):
+    judged = suite(metrics={"requirementFulfillment": True}, execution={"trials": 1})
+    project = machine.project({"CLAUDE.md": "# Money\nUse cents.\n", "zelda/test-a.yaml": judged})
+    ruling = {"verdict": "fail", "reason": "It is not.", "quote": "Done."}
+    machine.serve(judge=[ruling])
+    async with editor_on(machine) as editor:
+        client, memory = editor.client, editor.open(project / "CLAUDE.md")
+        offered = await editor.lenses(memory)
+        test = offered["Test without this section"]
+        await client.workspace_execute_command_async(
+            types.ExecuteCommandParams(test.command, test.arguments)
+        )
+        await editor.shown.get()
+        measured = await editor.lenses(memory)
+        document = editor.open(project / "zelda/test-a.yaml")
+        whole = types.Range(types.Position(0, 0), types.Position(99, 0))
+        [hint] = await client.text_document_inlay_hint_async(types.InlayHintParams(document, whole))
+        hover = await client.text_document_hover_async(types.HoverParams(document, hint.position))
+        off = types.DidChangeConfigurationParams({"zelda": {"showResults": False}})
+        client.workspace_did_change_configuration(off)
+        assert await editor.lenses(memory) == {}
+
+    assert list(offered) == ["≈ 5 tokens · effect not measured", "Test without this section"]
+    assert editor.asked[0].startswith("Start 2 evaluations?") and "cost" in editor.asked[0]
+    assert "loaded in 1/1 · too few trials: 0 points" in next(iter(measured))
+    assert (hint.label, judged.splitlines()[hint.position.line]) == ("failed", "- It is done")
+    assert "It is not." in hover.contents.value
+
+
+async def test_unsaved_edits_are_asked_about_and_other_folders_get_no_lens(machine, tmp_path):
+    project = machine.project({"CLAUDE.md": "Old.\n", "zelda/test-a.yaml": suite()})
+    model = machine.serve()
+    async with editor_on(machine, answer="Cancel") as editor:
+        assert "Did this edit help?" in await editor.lenses(
+            editor.open(project / "CLAUDE.md", "New.")
+        )
+        assert await editor.lenses(editor.open(tmp_path / "CLAUDE.md", "Elsewhere.")) == {}
+        assert await editor.refusal("run", project) == "DECLINED"
+
+    assert "unsaved" in editor.asked[0] and "CLAUDE.md" in editor.asked[0] and not model.requests

@@ -129,8 +129,11 @@ class Editor:
         return self.page.locator(".pane-header").filter(has_text="Zelda Runs")
 
     def test(self, label: str) -> Locator:
-        """A row of the Test Explorer. Its accessible name ends in its state."""
+        """A row of the Test Explorer."""
         return self.page.locator(".test-explorer-tree .monaco-list-row").filter(has_text=label)
+
+    def expect_state(self, label: str, state: str) -> None:
+        expect(self.test(label).first).to_have_attribute("aria-label", re.compile(f"[(]{state}[)]"))
 
     def run_test(self, label: str, profile: str | None = None) -> None:
         row = self.test(label).first
@@ -183,7 +186,12 @@ class Editor:
         return self.page.locator(".terminal-wrapper.active .xterm-rows")
 
     def reload(self) -> None:
-        self.page.reload()
+        with self.page.expect_event("load"):
+            self.command("Developer: Reload Window")
+
+    @property
+    def diff(self) -> Locator:
+        return self.page.locator(".editor-instance .monaco-diff-editor")
 
     def trust_workspace(self) -> None:
         self.page.locator(".workspace-trust-editor").get_by_role(

@@ -1,4 +1,4 @@
-"""`python -m tests.vscode.screenshots` takes the pictures in client-vscode/media/ from the demo."""
+"""`make screenshots` takes the pictures in client-vscode/media/ from the demo."""
 
 import contextlib
 import tempfile

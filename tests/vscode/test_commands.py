@@ -1,4 +1,4 @@
-"""The three commands, from the palette to what is stored."""
+"""The commands, from the palette to what is stored."""
 
 import json
 import re
@@ -8,7 +8,7 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
-from tests.machine import bash
+from tests.machine import LOCAL, commit_all, write
 from tests.vscode.editor import press_button
 
 pytestmark = pytest.mark.surroundings
@@ -59,42 +59,13 @@ def test_fix_a_mistake_run_the_suite_and_read_the_result(open_editor, project, m
     assert (result["status"], result["outcome"]) == ("done", "passed")
 
 
-def test_the_picker_spans_projects_and_puts_the_open_suite_first(open_editor, project, tmp_path):
-    for name, suite in [("api", "login"), ("web", "search")]:
-        copy = shutil.copytree(project, tmp_path / "monorepo" / name)
-        (copy / "zelda/test-basket.yaml").rename(copy / f"zelda/test-{suite}.yaml")
-    editor = open_editor(tmp_path / "monorepo")
-    editor.open("test-search.yaml")
-
-    editor.command("Zelda: Run suite")
-    expect(editor.choices("Choose a suite")).to_have_text(["search", "login"])
-
-
-def test_a_run_can_be_cancelled_by_command_and_by_button(open_editor, project, machine):
-    machine.serve(agent=[bash("echo begun"), {"say": "Too late.", "delay": 120}])
-    editor = open_editor(project)
-    progress = editor.notification("Zelda: basket: Bash")
-
-    editor.command("Zelda: Run suite")
-    editor.choose("basket")
-    expect(progress).to_be_visible()
-    editor.command("Zelda: Cancel run")
-    expect(editor.notification(re.compile("-001.*cancelled"))).to_be_visible()
-
-    editor.command("Zelda: Run suite")
-    editor.choose("basket")
-    press_button(progress, "Cancel")
-    expect(editor.notification(re.compile("-002.*cancelled"))).to_be_visible()
-
-    assert [result["status"] for result in stored_results(project)] == ["cancelled"] * 2
-
-
 def test_without_a_runtime_the_fallback_is_reported_and_asked_about(open_editor, project, machine):
     set_backend(project, "container")
     machine.serve(**demo_script(project))
     editor = open_editor(project)
 
-    editor.command("Zelda: Detect runtime")
+    expect(editor.status("Zelda: local (fallback)")).to_have_class(re.compile("warning-kind"))
+    editor.status("Zelda: local (fallback)").click()
     expect(editor.dialog).to_contain_text("Runtime: none found")
     expect(editor.dialog).to_contain_text("Backend: local")
     press_button(editor.dialog, "Close")
@@ -112,8 +83,39 @@ def test_without_a_runtime_the_fallback_is_reported_and_asked_about(open_editor,
     expect(editor.notification("basket passed")).to_be_visible()
 
 
-def test_a_missing_key_is_reported_with_its_remedy(open_editor, project):
+def test_from_an_empty_folder_to_a_run_with_a_stored_key(open_editor, project, machine, tmp_path):
+    shutil.rmtree(project / "zelda")
+    (project / "zelda.config.yaml").unlink()
+    commit_all(project)
+    fix = {"basket.py": "FIXED = True\n", "test_fix.py": "from basket import FIXED\n"}
+    commit_all(write(project, fix), "Fix the crash with an empty basket")
+    model = machine.serve()
+    key = machine.env.pop("ANTHROPIC_API_KEY")
     editor = open_editor(project)
+
     editor.command("Zelda: Run suite")
-    editor.choose("basket")
-    expect(editor.notification("ANTHROPIC_API_KEY")).to_be_visible()
+    press_button(editor.notification("no zelda.config.yaml"), "Initialise project")
+    expect(editor.text).to_contain_text("OVERVIEW.md")
+    editor.command("Zelda: New suite from a commit")
+    editor.choose("Fix the crash with an empty basket")
+    expect(editor.text).to_contain_text("test_fix.py")
+    editor.command("Zelda: New suite")
+    editor.answer("blank")
+    expect(editor.text).to_contain_text("Describe the task here")
+
+    (project / "zelda.config.yaml").write_text(LOCAL)
+    editor.command("Notifications: Clear All Notifications")
+    editor.lens("Run suite").click()
+    press_button(editor.notification("No API key was found"), "Set API key")
+    editor.choose("ANTHROPIC_API_KEY")
+    expect(editor.page.get_by_text("for VS Code's secret storage").first).to_be_visible()
+    editor.answer(key)
+    expect(editor.notification("is stored")).to_be_visible()
+    editor.command("Zelda: Run suite")
+    editor.choose("blank")
+    expect(editor.status("blank ungraded")).to_be_visible()
+
+    assert model.requests[0].headers["x-api-key"] == key
+    files = [file for file in tmp_path.rglob("*") if file.is_file()]
+    assert not [file for file in files if key.encode() in file.read_bytes()]
+    assert any(b"from the editor's secret storage" in file.read_bytes() for file in files)

@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.machine import commit_all, git
 from tests.vscode.editor import press_button
 
 pytestmark = pytest.mark.surroundings
@@ -52,10 +53,14 @@ def test_a_crashed_server_can_be_restarted(open_editor, project):
     expect(editor.underlines).to_have_count(1)
 
 
-def test_an_untrusted_workspace_is_checked_and_cannot_run_anything(open_editor, project, tmp_path):
+def test_an_untrusted_workspace_is_checked_and_cannot_run_anything(
+    open_editor, project, machine, tmp_path
+):
     (project / "zelda.config.yaml").write_text(MISTAKE)
     started = tmp_path / "started"
     own_server = write_program(project / "server", f"touch {started}")
+    git(commit_all(project), "config", "core.fsmonitor", str(own_server))
+    machine.stand_in("docker", f"touch {started}")
     (project / ".vscode").mkdir()
     (project / ".vscode/settings.json").write_text(
         json.dumps({"zelda.serverPath": str(own_server)})
@@ -66,6 +71,10 @@ def test_an_untrusted_workspace_is_checked_and_cannot_run_anything(open_editor, 
     expect(editor.underlines).to_have_count(1)
     editor.command("Zelda: Run suite")
     expect(editor.notification("runs nothing in an untrusted workspace")).to_be_visible()
+    editor.command("Notifications: Clear All Notifications")
+    editor.open("CLAUDE.md")
+    editor.lens("Test without this section").first.click()
+    expect(editor.notification("runs nothing in a workspace that is not trusted")).to_be_visible()
     assert not started.exists()
     assert not (project / ".zelda").exists()
 

@@ -40,7 +40,8 @@ export function showStatus(zelda: Connection, projects: Projects): { dispose(): 
   const updateProgress = () => {
     const live = projects.liveRuns;
     watched = live[0] ?? watched;
-    const ended = watched && projects.runsOf(watched.project).find(({ id }) => id === watched?.row.id);
+    const ended =
+      watched && projects.runsOf(watched.project).find(({ id }) => id === watched?.row.id);
     const rows = live.length > 0 ? live.map(({ row }) => row) : ended ? [ended] : [];
     const labels = inert(rows.map((row) => row.label).join(", "));
     progress.text = live.length > 0 ? `$(sync~spin) ${labels}` : labels;

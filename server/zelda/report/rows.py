@@ -42,7 +42,8 @@ def run_row(run: Run, *, live: bool) -> Row:
     return Row(
         id=run.id,
         kind="run",
-        label=one_line(f"{progress} done" if live else figures.result(run)) + " (scripted)" * run.scripted,
+        label=one_line(f"{progress} done" if live else figures.result(run))
+        + " (scripted)" * run.scripted,
         description=run.id if run.scripted else f"{figures.money(run.cost_usd)} · {run.id}",
         tooltip="\n".join(
             one_line(line, 300)

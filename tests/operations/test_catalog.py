@@ -1,0 +1,67 @@
+import shutil
+
+import pytest
+from filelock import FileLock
+
+from tests.report.records import evaluation, store, trials
+from zelda.operations.catalog import Catalog
+from zelda.records.events import Event, append_event
+from zelda.report.rows import LOOSE
+
+
+@pytest.fixture
+def catalog(tmp_path):
+    return Catalog(tmp_path)
+
+
+def shown(catalog, *below):
+    catalog.refresh()
+    return [(row.label, row.state) for row in catalog.rows(*below)]
+
+
+def test_a_run_is_followed_by_its_events_until_its_worker_is_gone(catalog):
+    waiting = [evaluation("a", "pending", n, run_id="RUN-20260115-001") for n in (1, 2)]
+    run = store(catalog.results, waiting)
+    first = run.evaluations[0]
+
+    def happens(record, type, text=""):
+        catalog.results.save(record)
+        event = Event(run_id=run.id, timestamp="", type=type, task_id=record.id, text=text)
+        append_event(run.folder.events, event)
+
+    with FileLock(run.folder.worker_lock):
+        run.folder.worker_pid.touch()
+        assert shown(catalog) == [("0/2 done", "in_progress")]
+        assert not catalog.refresh()
+        happens(first.with_(status="in_progress"), "tool_used", "Bash ls")
+        assert catalog.refresh() and catalog.rows(run.id)[0].description == "Bash ls"
+        happens(first.with_(status="done", outcome="passed"), "evaluation_finished")
+        assert shown(catalog) == [("1/2 done", "in_progress")]
+
+    assert shown(catalog) == [("1 passed, 1 error", "error")]
+    assert "resume" in catalog.rows()[0].actions
+
+
+def test_a_run_changes_when_another_grades_its_evaluations_again(catalog):
+    run = store(catalog.results, trials("a", 1, 1))
+    assert shown(catalog) == [("a passed", "passed")]
+    catalog.results.save(run.evaluations[0].with_(outcome="failed"))
+    shutil.copytree(run.folder.path, catalog.results.path("RUN-again"))
+    assert shown(catalog) == [("a failed", "failed")] * 2
+
+
+def test_a_damaged_run_hides_nothing_and_leaves_its_evaluations_loose(catalog):
+    run = store(catalog.results, trials("a", 1, 2))
+    catalog.refresh()
+    run.folder.file.write_text("tasks: [")
+    assert shown(catalog) == [("unreadable", "error"), ("2 evaluations in no run", "")]
+    assert sorted(shown(catalog, LOOSE)) == [("a #1", "passed"), ("a #2", "failed")]
+    shutil.rmtree(catalog.results.folder)
+    assert shown(catalog) == []
+
+
+def test_a_large_run_is_grouped_by_suite_and_variant(catalog):
+    run = store(catalog.results, trials("a", 7, 7) + trials("a", 0, 7, variant="ref:HEAD"))
+    assert shown(catalog) == [("better against ref:HEAD", "better")]
+    assert shown(catalog, run.id) == [("a", "passed"), ("a (ref:HEAD)", "failed")]
+    assert len(shown(catalog, run.id, "a (ref:HEAD)")) == 7
