@@ -37,6 +37,7 @@ const COMMANDS: Record<string, (context: Context, node: RowNode) => Promise<void
   cancelRun: running.cancelRun,
   resumeRun: running.resumeRun,
   addTrials: running.addTrials,
+  rescore: running.rescore,
   showResult: results.showResult,
   showReport: results.showReport,
   showTranscript: results.showTranscript,

@@ -98,6 +98,7 @@ export interface Requests {
   new: [InProject & { name?: string; commit?: string }, { name: string; uri: string }];
   apply: [Stored & { dryRun: boolean }, { files: string[]; notes: string[] }];
   resume: [Stored & { trials: number }, null];
+  rescore: [Stored, null];
   demo: [object, { uri: string }];
 }
 

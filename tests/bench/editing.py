@@ -20,7 +20,7 @@ PROJECT = "metrics: {requirementFulfillment: true}\n"
 class Editor:
     """One server with one suite open, whose last line has a wrong backend."""
 
-    def __init__(self, root, lines, *, ours):
+    def __init__(self, root, lines, *, ours, **wiring):
         self.uri, self._ours, self._last = (root / "zelda/test-a.yaml").as_uri(), ours, lines - 1
         self._versions = itertools.count(1)
         self._body = suite_of(lines)
@@ -29,7 +29,7 @@ class Editor:
         settings = {
             "yaml": {"schemas": {SCHEMA.as_uri(): "test-*.yaml"}, "schemaStore": {"enable": False}}
         }
-        self.wire = Wire(command, [root], settings=settings)
+        self.wire = Wire(command, [root], settings=settings, **wiring)
         self._value = "x"
         self.wire.open(self.uri, self._body + self._value)
         self.wait()

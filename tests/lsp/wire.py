@@ -1,5 +1,6 @@
 """A small LSP client that adds almost nothing to a server's timings, and shows every message."""
 
+import contextlib
 import json
 import queue
 import subprocess
@@ -8,11 +9,14 @@ import time
 
 
 class Wire:
-    def __init__(self, command, folders, *, env=None, settings=None, encoding="utf-16"):
+    def __init__(
+        self, command, folders, *, env=None, settings=None, encoding="utf-16", options=None
+    ):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         self.process = subprocess.Popen(command, env=env, **pipes)
         self.diagnostics = {}
         self.published = []
+        self.handlers = {}
         self._settings = settings or {}
         self._inbox = queue.SimpleQueue()
         self._answers = {}
@@ -29,6 +33,7 @@ class Wire:
             rootUri=None,
             workspaceFolders=listed,
             capabilities=capabilities,
+            initializationOptions=options,
         )
         self.notify("initialized")
 
@@ -43,10 +48,21 @@ class Wire:
         self._send({"method": method, "params": params})
 
     def request(self, method, **params):
+        id = self.ask(method, **params)
+        self.until(lambda: id in self._answers)
+        return self._answers.pop(id)["result"]
+
+    def ask(self, method, **params):
+        """Without waiting for the answer."""
         self._last_id += 1
         self._send({"id": self._last_id, "method": method, "params": params})
-        self.until(lambda: self._last_id in self._answers)
-        return self._answers.pop(self._last_id)["result"]
+        return self._last_id
+
+    def idle(self, seconds):
+        deadline = time.monotonic() + seconds
+        with contextlib.suppress(queue.Empty):
+            while (left := deadline - time.monotonic()) > 0:
+                self._handle(self._inbox.get(timeout=left))
 
     def open(self, uri, text):
         document = {"uri": uri, "languageId": "yaml", "version": 0, "text": text}
@@ -87,6 +103,8 @@ class Wire:
         elif method == "workspace/configuration":
             result = [self._settings.get(item["section"], {}) for item in params["items"]]
             self._send({"id": message["id"], "result": result})
+        elif method in self.handlers:
+            self.handlers[method](params)
         elif "id" in message:
             self._send({"id": message["id"], "result": None})
 

@@ -89,7 +89,7 @@ def test_from_an_empty_folder_to_a_run_with_a_stored_key(open_editor, project, m
     commit_all(project)
     fix = {"basket.py": "FIXED = True\n", "test_fix.py": "from basket import FIXED\n"}
     commit_all(write(project, fix), "Fix the crash with an empty basket")
-    model = machine.serve()
+    model = machine.serve(judge=[{"verdict": "pass", "quote": "Done."}])
     key = machine.env.pop("ANTHROPIC_API_KEY")
     editor = open_editor(project)
 
@@ -113,7 +113,7 @@ def test_from_an_empty_folder_to_a_run_with_a_stored_key(open_editor, project, m
     expect(editor.notification("is stored")).to_be_visible()
     editor.command("Zelda: Run suite")
     editor.choose("blank")
-    expect(editor.status("blank ungraded")).to_be_visible()
+    expect(editor.status("blank ").filter(has_not_text="error")).to_be_visible()
 
     assert model.requests[0].headers["x-api-key"] == key
     files = [file for file in tmp_path.rglob("*") if file.is_file()]

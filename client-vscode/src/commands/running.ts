@@ -2,7 +2,7 @@
 
 import { commands, Uri, window } from "vscode";
 
-import { enterTrials, notify, pick } from "../display";
+import { dialog, enterTrials, notify, pick } from "../display";
 import { holds, saveFiles } from "../files";
 import { ZeldaError } from "../protocol";
 import type { RowNode } from "../views/runs";
@@ -64,6 +64,14 @@ export async function addTrials({ zelda }: Context, { project, row }: RowNode): 
   const trials = await enterTrials("How many more trials of each suite?");
   if (trials) {
     await zelda.request("resume", { uri: project.uri, id: row.id, trials });
+  }
+}
+
+export async function rescore({ zelda }: Context, { project, row }: RowNode): Promise<void> {
+  await saveFiles();
+  const question = `Grade ${row.id} again?\nIt takes today's criteria, commands and judge. The agent does not run again; the judge is paid for again.`;
+  if (await dialog("info", question, { title: "Grade" })) {
+    await zelda.request("rescore", { uri: project.uri, id: row.id });
   }
 }
 

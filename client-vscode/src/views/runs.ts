@@ -79,7 +79,8 @@ export class RunsTree implements TreeDataProvider<Node> {
       return Object.assign(item, { id: node.project.uri, iconPath: new ThemeIcon("root-folder") });
     }
     const { row } = node;
-    const open = row.progress ? Expanded : Collapsed;
+    const newest = this.projects.runsOf(node.project)[0]?.id === row.id;
+    const open = newest || row.progress ? Expanded : Collapsed;
     const item = new TreeItem(inert(row.label), row.kind === "evaluation" ? None : open);
     const [icon, colour] = ICONS[row.state] ?? ["list-flat"];
     item.id = idOf(node);

@@ -13,6 +13,7 @@ from zelda.operations.demo import make_demo
 from zelda.operations.init import initialise
 from zelda.operations.launch import RunRequest
 from zelda.operations.new import blank_suite, suite_from_commit
+from zelda.operations.rescore import rescore as grade_again
 from zelda.operations.resume import ResumeRequest
 from zelda.operations.suggest import suggest
 from zelda.process import execute
@@ -64,6 +65,12 @@ async def apply(session: Session, request: Request) -> object:
 async def resume(session: Session, request: Request) -> None:
     wish = ResumeRequest(request.id or "", request.trials)
     await take_up(session.watcher, request.project, wish)
+
+
+async def rescore(session: Session, request: Request) -> None:
+    project, dialogue = request.project, EditorDialogue(session.server)
+    folder = await grade_again(project, request.id or "", None, dialogue, execute)
+    await session.watcher.follow(project, folder.id)
 
 
 async def demo(session: Session, request: Request) -> object:

@@ -31,6 +31,7 @@ _REQUESTS = {
     "new": "actions.new",
     "apply": "actions.apply",
     "resume": "actions.resume",
+    "rescore": "actions.rescore",
     "demo": "actions.demo",
 }
 _START_NOTHING = ("projects.projects", "views.runs", "views.standings")

@@ -44,6 +44,7 @@ async def announce(watcher: Watcher, project: Project, id: str) -> None:
         kind, text, more = await watcher.read(lambda: _ending(results, id))
     except ZeldaError:  # Someone has removed it.
         return
+    text = f"{project.root.name}: " * (len(watcher.checker.projects) > 1) + text
     add = [f"Add {counted(more, 'trial')}"] if more else []
     try:
         with contextlib.suppress(JsonRpcException):

@@ -32,7 +32,7 @@ class Watcher:
         self.server = server
         self.has_views = False
         """Whether the client draws runs itself, from the `zelda/…` notifications."""
-        self._checker = checker
+        self.checker = checker
         self._catalogs: dict[Path, Catalog] = {}
         self._loader = ThreadPoolExecutor(1)
         self._reader = ThreadPoolExecutor(1)
@@ -65,7 +65,7 @@ class Watcher:
         before = catalog.takeaways
         if await self.read(catalog.refresh):
             for sharing in {project.root} | {
-                other.root for other in self._checker.projects if other.results_dir == folder
+                other.root for other in self.checker.projects if other.results_dir == folder
             }:
                 self.tell("runsChanged", uri=sharing.as_uri())
             if catalog.takeaways != before:
@@ -106,9 +106,9 @@ class Watcher:
         known: object = {}
         while True:
             await asyncio.sleep(_POLL_SECONDS)
-            if known != (known := self._checker.file_stamps):
+            if known != (known := self.checker.file_stamps):
                 self.tell("projectsChanged")
-            for project in self._checker.projects:
+            for project in self.checker.projects:
                 if project.results_dir in self._catalogs or is_folder(project.results_dir):
                     try:
                         await self.look(project)

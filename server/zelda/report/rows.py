@@ -37,7 +37,7 @@ def run_row(run: Run, *, live: bool) -> Row:
     progress = f"{ended}/{len(run.evaluations)}" if live else None
     resumable = any(evaluation.status != "done" for evaluation in run.evaluations)
     planned = run.folder.plan.exists()
-    actions = ["cancel"] if live else ["compare", *["resume"] * resumable, *["addTrials"] * planned]
+    actions = ["compare", "rescore", *["resume"] * resumable, *["addTrials"] * planned]
     notes = [run.file.phase, run.file.summary, run.reason]
     return Row(
         id=run.id,
@@ -51,7 +51,7 @@ def run_row(run: Run, *, live: bool) -> Row:
             if line
         ),
         state="in_progress" if live else _state_of(run),
-        actions=[*actions, "result", "report"],
+        actions=[*(["cancel"] if live else actions), "result", "report"],
         progress=progress,
     )
 
@@ -100,7 +100,7 @@ def _evaluation_row(evaluation: Evaluation, step: str | None) -> Row:
     actions = ["transcript"] * bool(evaluation.timestamp)
     if evaluation.timestamp and not evaluation.unfinished:
         worked = evaluation.turn_count and evaluation.provenance
-        actions += ["report", "compare", *["changes", "shell"] * bool(worked)]
+        actions += ["report", "compare", *["changes", "shell", "rescore"] * bool(worked)]
         actions += ["apply"] * bool(worked or not evaluation.provenance)
     return Row(
         id=evaluation.id,
