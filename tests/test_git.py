@@ -84,7 +84,8 @@ async def test_a_store(tmp_path):
     assert list(await store.changes(first, second)) == [".gitignore", "a", "b"]
 
     other.create(borrow=store.folder)
-    await store.pack(await store.commit(first, "First"), other)
+    await store.pack([await store.commit(first, "First")], other.inbox)
+    await other.take_in()
     copy = other.over(write(tmp_path / "copy", {"untracked": ""}))
     await copy.check_out(first)
     await copy.apply(await store.diff(first, second))

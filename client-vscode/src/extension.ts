@@ -47,6 +47,9 @@ const COMMANDS: Record<string, (context: Context, node: RowNode) => Promise<void
   openShell: terminal.openShell,
 };
 
+// With a scheduler, the extension's own environment needs Dask too.
+const CHOOSE_THE_SERVER = ["zelda.serverPath", "zelda.pythonPath", "zelda.scheduler"];
+
 let connection: Connection | undefined;
 
 export async function activate(context: ExtensionContext): Promise<void> {
@@ -89,9 +92,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     context.secrets.onDidChange(restart),
     workspace.onDidGrantWorkspaceTrust(restart),
     workspace.onDidChangeConfiguration((change) => {
-      if (
-        ["zelda.serverPath", "zelda.pythonPath"].some((name) => change.affectsConfiguration(name))
-      ) {
+      if (CHOOSE_THE_SERVER.some((name) => change.affectsConfiguration(name))) {
         restart();
       }
     }),

@@ -68,6 +68,12 @@ class Code(StrEnum):
     WORKER_DIED = auto()
     RUN_IN_PROGRESS = auto()
 
+    CLUSTER_NOT_INSTALLED = auto()
+    CLUSTER_EMPTY = auto()
+    SCHEDULER_UNREACHABLE = auto()
+    VERSION_MISMATCH = auto()
+    WORKER_LOST = auto()
+
     WORKSPACE_NOT_FOUND = auto()
     WORKSPACE_BUSY = auto()
     CLEAN_FAILED = auto()

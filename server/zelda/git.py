@@ -261,8 +261,7 @@ class Store:
         return _entries(await self._run("ls-tree", "-r", "-z", tree))
 
     async def read_blobs(self, blobs: Sequence[str]) -> list[bytes]:
-        names = "".join(f"{blob}\n" for blob in blobs).encode()
-        stream = await self._run("cat-file", "--batch", stdin=names)
+        stream = await self._run("cat-file", "--batch", stdin=_lines(blobs))
         contents, position = [], 0
         for _ in blobs:
             start = stream.index(b"\n", position) + 1
@@ -274,14 +273,21 @@ class Store:
     async def commit(self, tree: str, message: str) -> str:
         return _line(await self._run("commit-tree", "-m", message, tree))
 
-    async def pack(self, commit: str, into: "Store") -> None:
-        """Copy a commit, and only the objects that it needs, to another store."""
+    @property
+    def inbox(self) -> Path:
+        """Where to put a pack for `take_in`."""
+        return self.folder / "objects/pack/pack-seed.pack"
+
+    async def pack(self, objects: Iterable[str], file: Path) -> None:
+        """Write commits, trees or blobs to a file, with only the objects that they need."""
         # Straight to its place git would rename the pack, which fails across file systems.
-        with (into.folder / "objects/pack/pack-seed.pack").open("wb") as pack:
+        with file.open("wb") as pack:
             command = self._command("pack-objects", "-q", "--revs", "--window=0", "--stdout")
-            command = replace(command, stdin=f"{commit}\n".encode(), on_output=pack.write)
+            command = replace(command, stdin=_lines(objects), on_output=pack.write)
             _checked(await self.execute(command), "pack-objects")
-        await into._run("index-pack", pack.name)
+
+    async def take_in(self) -> None:
+        await self._run("index-pack", str(self.inbox))
 
     async def diff(self, old: str, new: str) -> bytes:
         return await self._run(
@@ -371,6 +377,10 @@ def _commits(log: bytes) -> list[Commit]:
 
 def _joined(paths: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{path}\0" for path in paths))
+
+
+def _lines(objects: Iterable[str]) -> bytes:
+    return "".join(f"{id}\n" for id in objects).encode()
 
 
 def _line(output: bytes) -> str:

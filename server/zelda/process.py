@@ -82,12 +82,12 @@ async def execute(command: Command) -> Completed:
     except (OSError, ValueError) as error:
         return Completed(None, stderr=str(error))
     try:
-        in_time = await _within(command.timeout, output.exited)
+        in_time = await within(command.timeout, output.exited)
     finally:
         if not output.exited.is_set():
             end_tree(transport.get_pid())
             await output.exited.wait()
-        await _within(_DRAIN_SECONDS, output.closed)
+        await within(_DRAIN_SECONDS, output.closed)
         transport.close()
     if output.failure:
         return Completed(None, stderr=str(output.failure))
@@ -120,7 +120,7 @@ async def _start(command: Command) -> tuple[asyncio.SubprocessTransport, _Output
     return transport, output
 
 
-async def _within(seconds: float | None, event: asyncio.Event) -> bool:
+async def within(seconds: float | None, event: asyncio.Event) -> bool:
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await event.wait()

@@ -21,6 +21,7 @@ def ablate(
     trials: options.Trials = None,
     jobs: options.Jobs = None,
     budget: options.Budget = None,
+    scheduler: options.Scheduler = None,
     backend: options.Backend = None,
     scripted: options.Scripted = None,
     junit: options.Junit = None,
@@ -46,6 +47,7 @@ def ablate(
         budget,
         dry_run=dry_run,
         ablate=pieces or [],
+        scheduler=scheduler,
     )
     ending = Ending(as_json, junit=junit, markdown=markdown)
     raise typer.Exit(drive_run(request, ending, yes=yes, detach=detach))

@@ -29,7 +29,17 @@ Tags = Annotated[
 Trials = Annotated[int | None, typer.Option(metavar="N", min=1, help="Trials of each suite.")]
 Jobs = Annotated[
     int | None,
-    typer.Option("--jobs", "-j", metavar="N", min=1, help="Evaluations at a time; 4 unless told."),
+    typer.Option(
+        "--jobs",
+        "-j",
+        metavar="N",
+        min=1,
+        help="Evaluations at a time. Else 4, or all of a cluster's slots.",
+    ),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Evaluate on the workers of this Dask scheduler."),
 ]
 Budget = Annotated[
     float | None,

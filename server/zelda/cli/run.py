@@ -19,6 +19,7 @@ def run(
     trials: options.Trials = None,
     jobs: options.Jobs = None,
     budget: options.Budget = None,
+    scheduler: options.Scheduler = None,
     backend: options.Backend = None,
     scripted: options.Scripted = None,
     fail_under: options.FailUnder = None,
@@ -59,6 +60,7 @@ def run(
         summary=summary,
         dry_run=dry_run,
         against=against,
+        scheduler=scheduler,
     )
     ending = Ending(as_json, fail_under, junit, markdown, fail_if_worse)
     raise typer.Exit(drive_run(request, ending, yes=yes, detach=detach, spare=spare))
@@ -71,6 +73,7 @@ def resume(
     ] = 0,
     jobs: options.Jobs = None,
     budget: options.Budget = None,
+    scheduler: options.Scheduler = None,
     fail_under: options.FailUnder = None,
     fail_if_worse: options.FailIfWorse = False,
     junit: options.Junit = None,
@@ -90,7 +93,7 @@ def resume(
     from zelda.process import execute
 
     request, ending = (
-        ResumeRequest(run, trials, jobs, budget),
+        ResumeRequest(run, trials, jobs, budget, scheduler),
         Ending(as_json, fail_under, junit, markdown, fail_if_worse),
     )
     code = drive(

@@ -63,8 +63,9 @@ async def apply(session: Session, request: Request) -> object:
 
 
 async def resume(session: Session, request: Request) -> None:
-    wish = ResumeRequest(request.id or "", request.trials)
-    await take_up(session.watcher, request.project, wish)
+    project = request.project
+    wish = ResumeRequest(request.id or "", request.trials, scheduler=session.scheduler_for(project))
+    await take_up(session.watcher, project, wish)
 
 
 async def rescore(session: Session, request: Request) -> None:

@@ -21,6 +21,7 @@ from zelda.records.results import Results
 from zelda.report import effects, figures
 from zelda.report.markdown import run_markdown
 from zelda.report.text import counted, one_line
+from zelda.runs.plan import Plan
 from zelda.runs.status import read_run, request_cancel
 
 _LOOK_SECONDS = 0.3
@@ -52,7 +53,8 @@ async def announce(watcher: Watcher, project: Project, id: str) -> None:
             if pressed == _SHOW:
                 await show_result(server, results, id)
             elif pressed and more:
-                await take_up(watcher, project, ResumeRequest(id, more))
+                where = Plan.load(results.run(id).plan).scheduler
+                await take_up(watcher, project, ResumeRequest(id, more, scheduler=where))
     except ZeldaError as error:
         if error.code != Code.DECLINED:
             EditorDialogue(server).warn(f"{error.message}. {error.user_message}")

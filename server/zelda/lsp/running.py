@@ -41,6 +41,7 @@ async def run(session: Session, argument: Argument) -> object:
         trials=argument.trials,
         against=argument.against,
         ablate=argument.ablate,
+        scheduler=session.scheduler_for(project),
     )
     return {"runId": await start(session, project, request, dialogue)}
 

@@ -37,6 +37,12 @@ class Session:
     def shows_results(self) -> bool:
         return self._settings.get("showResults") is not False
 
+    def scheduler_for(self, project: Project) -> str | None:
+        address = self._settings.get("scheduler")
+        if isinstance(address, str) and project.root not in self.demos:
+            return address.strip() or None
+        return None
+
     async def owners(self, file: Path) -> list[Project]:
         """The projects whose set-up a Markdown file could be part of."""
         if not self.shows_results or file.suffix not in (".md", ".mdx"):

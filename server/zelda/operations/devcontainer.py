@@ -33,7 +33,7 @@ async def devcontainer_questions(
         if not (program := find_cli()):
             raise missing_cli()
         if suite.repo or suite.ref:
-            questions.append(_unseen(" at ".join(filter(None, [suite.repo, suite.ref]))))
+            questions.append(unseen(suite))
         elif (setting, names) not in seen:
             seen.add((setting, names))
             found = find_definition(setting, project.root, repository)
@@ -59,10 +59,12 @@ async def _about(cli: DevcontainerCli, repository: Path) -> list[Question]:
     return [Question(text, text, _REMEDY)]
 
 
-def _unseen(origin: str) -> Question:
+def unseen(suite: ResolvedSuite) -> Question:
+    """For a devcontainer that is not in the working tree, or is to start on another machine."""
+    origin = " at ".join(filter(None, [suite.repo, suite.ref])) or "this project"
     return Question(
         f"Run the agent in the devcontainer of {origin}?\nZelda has not checked it. It may be "
-        "privileged, mount this machine's files or run a command here.",
+        "privileged, mount its host's files or run a command there.",
         f"devcontainer of {origin}",
         "Set execution.image for that suite.",
     )

@@ -1,7 +1,7 @@
 """What must hold before a worker starts: git, a place for each suite, a key, and consent."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from zelda.agent.credentials import Credentials, find_credentials, read_dotenv
@@ -13,12 +13,15 @@ from zelda.git import git_version
 from zelda.metrics.needs import needs_judge
 from zelda.operations.devcontainer import devcontainer_questions
 from zelda.operations.dialogue import Dialogue, Question, require_consent
-from zelda.operations.questions import ON_THE_HOST, outside_world
+from zelda.operations.questions import ON_THE_HOST, about_endpoints, about_servers
 from zelda.process import Executor
+from zelda.runs.plan import DEFAULT_JOBS
 from zelda.sandbox.detection import NO_RUNTIME, Runtime, detect_runtime
 from zelda.sandbox.network import is_loopback
 from zelda.sandbox.placement import choose_backend
 from zelda.setup.mcp import McpServer
+
+SCRIPTED = "The model is scripted: no key is used, and nothing is paid."
 
 
 @dataclass(frozen=True)
@@ -27,13 +30,14 @@ class Ground:
     backends: list[Backend]
     """One for each suite."""
     credentials: Credentials | None
-    """None where the model is scripted, or a dry run has no key."""
+    """None where the model is scripted, a dry run has no key, or the keys are a cluster's."""
     key_source: str
     questions: list[Question]
+    jobs: int = DEFAULT_JOBS
+    """How many evaluations it takes at a time, unless told otherwise."""
 
     async def ask(self, project: Project, servers: Sequence[McpServer], dialogue: Dialogue) -> None:
-        own_endpoint = os.environ.get("ANTHROPIC_BASE_URL")
-        for question in [*self.questions, *outside_world(servers, self.credentials, own_endpoint)]:
+        for question in [*self.questions, *about_servers(servers)]:
             await require_consent(question, project.root, dialogue)
         dialogue.inform(self.key_source)
 
@@ -56,21 +60,33 @@ async def survey(
         dialogue.warn(NO_RUNTIME + f"\nCause: {runtime.cause}" * bool(runtime.cause))
         questions.append(ON_THE_HOST)
 
-    credentials, dotenv = None, read_dotenv(project.root)
-    source = "The model is scripted: no key is used, and nothing is paid."
+    credentials, dotenv, source = None, read_dotenv(project.root), SCRIPTED
     if not scripted:
-        gateway = suites[0].gateway_url if any(map(needs_judge, suites)) else None
         try:
-            credentials = find_credentials(os.environ, dotenv, gateway, suites[0].judge_model)
+            credentials = credentials_for(suites, dotenv)
             source = f"Using {credentials.agent.source}."
+            questions += about_endpoints(credentials, os.environ.get("ANTHROPIC_BASE_URL"))
         except ZeldaError as error:
             if needs_key:
                 raise
             source = f"{error.message}."
-    for name in sorted({name for suite in suites for name in suite.execution.env or []}):
-        if name not in os.environ and name not in dotenv:
-            dialogue.warn(f"execution.env lists {name}, which is not in the environment or .env.")
-    loopback = is_loopback(credentials.agent.url) if credentials else scripted
-    if "container" in backends and loopback and not runtime.in_virtual_machine:
+    for name in unset_variables(suites, dotenv):
+        dialogue.warn(f"execution.env lists {name}, which is not in the environment or .env.")
+    if shares_network(runtime, credentials, scripted=scripted):
         dialogue.warn("The model is on this machine's loopback, so containers share its network.")
     return Ground(runtime, backends, credentials, source, questions)
+
+
+def credentials_for(suites: Sequence[ResolvedSuite], dotenv: Mapping[str, str]) -> Credentials:
+    gateway = suites[0].gateway_url if any(map(needs_judge, suites)) else None
+    return find_credentials(os.environ, dotenv, gateway, suites[0].judge_model)
+
+
+def unset_variables(suites: Sequence[ResolvedSuite], dotenv: Mapping[str, str]) -> list[str]:
+    listed = {name for suite in suites for name in suite.execution.env or []}
+    return sorted(listed - os.environ.keys() - dotenv.keys())
+
+
+def shares_network(runtime: Runtime, credentials: Credentials | None, *, scripted: bool) -> bool:
+    loopback = is_loopback(credentials.agent.url) if credentials else scripted
+    return bool(runtime.name) and loopback and not runtime.in_virtual_machine

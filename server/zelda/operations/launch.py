@@ -11,6 +11,7 @@ from zelda.config.project import Project, load_suites
 from zelda.config.resolution import ResolvedSuite
 from zelda.errors import Code, ZeldaError
 from zelda.operations.check import findings_for
+from zelda.operations.cluster import survey_cluster
 from zelda.operations.dialogue import Dialogue
 from zelda.operations.ground import Ground, survey
 from zelda.operations.outlook import Outlook
@@ -22,7 +23,7 @@ from zelda.records.results import Results
 from zelda.records.run_folder import RunFolder
 from zelda.runs.control import start_worker, taking
 from zelda.runs.estimate import estimate
-from zelda.runs.plan import DEFAULT_JOBS, Plan, add_batch, announce, draft
+from zelda.runs.plan import Plan, add_batch, announce, draft
 from zelda.runs.spare import Spare
 from zelda.setup.mcp import McpServer, chosen_servers
 from zelda.workspace.history import History
@@ -45,6 +46,7 @@ class RunRequest:
     against: str | None = None
     ablate: Sequence[str] | None = None
     """The pieces to leave out in turn; all of them when it is empty."""
+    scheduler: str | None = None
 
 
 @dataclass(frozen=True)
@@ -85,9 +87,12 @@ async def propose(
     dialogue.point_out([found for found in findings if found.severity == "warning"])
     script = load_script(request.script) if request.script else None
     scripted = script is not None
-    ground = await survey(
-        project, suites, dialogue, execute, scripted=scripted, needs_key=not request.dry_run
-    )
+    if request.scheduler:
+        ground = await survey_cluster(request.scheduler, suites, dialogue, scripted=scripted)
+    else:
+        ground = await survey(
+            project, suites, dialogue, execute, scripted=scripted, needs_key=not request.dry_run
+        )
 
     start = await capture(project, execute)
     with start.history(dialogue.inform) as history:
@@ -118,7 +123,8 @@ async def propose(
     plan = Plan(
         script=script,
         runtime=ground.runtime,
-        jobs=request.jobs or DEFAULT_JOBS,
+        scheduler=request.scheduler,
+        jobs=request.jobs or ground.jobs,
         budget_usd=request.budget_usd,
         cells=cells,
     )

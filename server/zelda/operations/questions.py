@@ -13,12 +13,15 @@ ON_THE_HOST = Question(
     "fallback",
     "Start Docker or Podman, or set execution.backend to 'local' if that is what you want.",
 )
+OFF_THE_CLUSTER = Question(
+    "Run the agent on this machine?\n"
+    "This run's backend is local, and so far that meant the workers of a cluster.",
+    "off the cluster",
+    "Name the cluster's scheduler again.",
+)
 
 
-def outside_world(
-    servers: Sequence[McpServer], credentials: Credentials | None, own_endpoint: str | None
-) -> Iterator[Question]:
-    """`own_endpoint` is the one that the user set; any other comes from the project's files."""
+def about_servers(servers: Sequence[McpServer]) -> Iterator[Question]:
     if names := ", ".join(server.describe() for server in servers):
         yield Question(
             "Give the agent the project's MCP servers?\n"
@@ -26,8 +29,12 @@ def outside_world(
             json.dumps({server.name: server.config for server in servers}, sort_keys=True),
             "List the servers that you want in execution.mcpServers; [] starts none.",
         )
+
+
+def about_endpoints(credentials: Credentials, own_endpoint: str | None) -> Iterator[Question]:
+    """`own_endpoint` is the one that the user set; any other comes from the project's files."""
     known = (ANTHROPIC, (own_endpoint or ANTHROPIC).rstrip("/"))
-    accesses = [credentials.agent, credentials.judge] if credentials else []
+    accesses = [credentials.agent, credentials.judge]
     if others := sorted({a.endpoint for a in accesses if not a.cloud and a.url not in known}):
         yield Question(
             f"Send your API key to {' and '.join(others)}?\nThe project's files ask for it.",

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 from zelda.config.project import Project
 from zelda.errors import Code, ZeldaError
+from zelda.operations.cluster import survey_cluster
 from zelda.operations.dialogue import Dialogue
-from zelda.operations.ground import survey
+from zelda.operations.ground import Ground, survey
 from zelda.operations.launch import begin
 from zelda.operations.outlook import Outlook
+from zelda.operations.questions import OFF_THE_CLUSTER
 from zelda.process import Executor
 from zelda.records.evaluation import Evaluation, SuiteSummary
 from zelda.records.results import Results
@@ -30,6 +32,8 @@ class ResumeRequest:
     """How many to add, for each suite and variant."""
     jobs: int | None = None
     budget_usd: float | None = None
+    scheduler: str | None = None
+    """Without one it goes on here, wherever it began."""
 
 
 async def resume(
@@ -53,10 +57,14 @@ async def resume(
             )
             return run
         distinct = list({(e.suite, e.variant): e for e in coming}.values())
-        suites = [evaluation.as_it_ran() for evaluation in distinct]
-        ground = await survey(project, suites, dialogue, execute, scripted=bool(plan.script))
-        budget = plan.budget_usd if request.budget_usd is None else request.budget_usd
-        plan = plan.with_(runtime=ground.runtime, jobs=request.jobs or plan.jobs, budget_usd=budget)
+        ground = await _ground(project, plan, distinct, request.scheduler, dialogue, execute)
+        same_place = request.scheduler == plan.scheduler
+        plan = plan.with_(
+            runtime=ground.runtime,
+            scheduler=request.scheduler,
+            jobs=request.jobs or (plan.jobs if same_place else ground.jobs),
+            budget_usd=plan.budget_usd if request.budget_usd is None else request.budget_usd,
+        )
         expected = None if plan.script else estimate(results, (e.suite for e in coming), plan.jobs)
         outlook = Outlook(plan, coming, expected, ground.key_source)
         outlook.tell(dialogue)
@@ -71,6 +79,31 @@ async def resume(
             enlist(results, run, evaluation)
         run.add_tasks(add_batch(results, run, plan, [request.trials] * len(plan.cells)))
         return await begin(run, project)
+
+
+async def _ground(
+    project: Project,
+    plan: Plan,
+    evaluations: list[Evaluation],
+    scheduler: str | None,
+    dialogue: Dialogue,
+    execute: Executor,
+) -> Ground:
+    suites, scripted = [evaluation.as_it_ran() for evaluation in evaluations], bool(plan.script)
+    if scheduler:
+        if any(e.requested_backend != e.execution_backend for e in evaluations):
+            raise ZeldaError(
+                Code.INVALID_ARGUMENT,
+                "This run fell back to the local backend, which a cluster's workers never do",
+                "Resume it without a scheduler, or start a new run on the cluster.",
+            )
+        return await survey_cluster(scheduler, suites, dialogue, scripted=scripted)
+    if plan.scheduler:
+        dialogue.inform(f"This run was on the cluster at {plan.scheduler}, and goes on here.")
+    ground = await survey(project, suites, dialogue, execute, scripted=scripted)
+    if plan.scheduler and "local" in ground.backends:
+        ground.questions.append(OFF_THE_CLUSTER)
+    return ground
 
 
 def _what_is_left(results: Results, run: RunFolder) -> tuple[Plan, list[Evaluation]]:
@@ -103,7 +136,7 @@ def _borrowed_plan(results: Results, evaluations: list[Evaluation]) -> Plan:
     """For a run.yaml that a person wrote."""
     plans = (results.run(e.run_id).plan for e in evaluations if e.run_id)
     theirs = next((Plan.load(file) for file in plans if file.exists()), Plan())
-    return Plan(script=theirs.script, jobs=theirs.jobs)
+    return Plan(script=theirs.script, scheduler=theirs.scheduler, jobs=theirs.jobs)
 
 
 async def _servers(

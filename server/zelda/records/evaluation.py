@@ -117,6 +117,8 @@ class Evaluation(Record):
     """What the agent made in ignored paths, which the patch lacks."""
     requested_backend: Backend | None = None
     execution_backend: Backend | None = None
+    worker: str | None = None
+    """The cluster's worker that had it last."""
     workspace_path: str | None = None
     started_at: str | None = None
     cost_usd: float = 0

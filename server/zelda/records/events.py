@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+LONGEST_TEXT = 2000  # The transcript has it whole.
 EventType = Literal[
     "run_started",
     "evaluation_started",

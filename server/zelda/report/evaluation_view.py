@@ -78,6 +78,7 @@ def provenance_view(evaluation: Evaluation) -> RenderableType | None:
     code = f"{origin.commit[:10]} on {origin.branch or 'no branch'}" if origin.commit else ""
     rows = {
         "Run": evaluation.run_id,
+        "Worker": evaluation.worker,
         "Code": code + ", with uncommitted changes" * bool(code and origin.dirty),
         "Loaded": ", ".join(origin.loaded.instructions if origin.loaded else []),
         "Model": ", ".join(origin.models)

@@ -29,6 +29,8 @@ class Plan(Record):
     format_version: Literal[1] = 1
     script: Script | None = None
     runtime: Runtime = Field(default_factory=lambda: Runtime(None))
+    scheduler: str | None = None
+    """The address of the cluster that evaluates, in place of this machine."""
     jobs: int = DEFAULT_JOBS
     budget_usd: float | None = None
     cells: list[Evaluation] = []
@@ -89,6 +91,7 @@ def enlist(results: Results, run: RunFolder, evaluation: Evaluation) -> None:
         error=None,
         regrading_error=None,
         skipped=None,
+        worker=None,
     )
     results.save(waiting)
 

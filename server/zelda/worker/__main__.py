@@ -6,15 +6,13 @@ import importlib
 import json
 import os
 import sys
-import uuid
 from pathlib import Path
 
 from filelock import FileLock
 
-from zelda.process import start_detached
 from zelda.records.files import write_atomically
 from zelda.records.run_folder import RunFolder
-from zelda.worker import watchdog
+from zelda.worker.watchdog import guarded
 
 # Readers take the lock for an instant, to see whether anyone holds it.
 _LOCK_SECONDS = 2
@@ -30,17 +28,15 @@ def main() -> None:
             os.dup2(log.fileno(), stream.fileno())
     with FileLock(run.worker_lock, timeout=_LOCK_SECONDS):
         write_atomically(run.worker_pid, str(os.getpid()).encode())
-        argv = [sys.executable, "-P", "-m", watchdog.__name__, mark := uuid.uuid4().hex]
-        guard = start_detached(argv, env=os.environ, log=run.worker_log, tethered=True)
-        os.environ[watchdog.MARK] = mark
+        with guarded(run.worker_log) as mark:
+            os.environ.update(mark)
 
-        # Only now: the launcher waits for the lock, and the agent SDK is slow to import.
-        from zelda.worker.work import carry_out
+            # Only now: the launcher waits for the lock, and the agent SDK is slow to import.
+            from zelda.worker.work import carry_out
 
-        gc.freeze()
-        gc.enable()
-        asyncio.run(carry_out(run, project_root))
-        guard.communicate(b"All is tidy.")
+            gc.freeze()
+            gc.enable()
+            asyncio.run(carry_out(run, project_root))
 
 
 def _wait_as_a_spare() -> list[str]:

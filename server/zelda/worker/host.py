@@ -2,17 +2,16 @@
 
 import asyncio
 import contextlib
-import os
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
 
 from zelda.agent.credentials import find_credentials, read_dotenv, scripted_credentials
 from zelda.agent.endpoint import check_endpoint
 from zelda.agent.scripted import ScriptedModel
+from zelda.config.resolution import ResolvedSuite
 from zelda.evaluation import Host
 from zelda.metrics.needs import needs_judge
 from zelda.process import execute
-from zelda.records.evaluation import Provenance
 from zelda.runs.plan import Plan
 from zelda.sandbox.sandboxes import Sandboxes
 from zelda.workspace.places import repository_of
@@ -20,18 +19,22 @@ from zelda.workspace.places import repository_of
 
 @contextlib.asynccontextmanager
 async def open_host(
-    run_id: str, plan: Plan, project_root: Path, origins: Sequence[Provenance]
+    run_id: str,
+    plan: Plan,
+    suites: Sequence[ResolvedSuite],
+    environ: Mapping[str, str],
+    project_root: Path,
+    project_folder: str = "",
 ) -> AsyncIterator[Host]:
     """Raises before any money is spent if the agent's or the judge's endpoint is of no use."""
-    suites = [origin.resolved_suite() for origin in origins]
     dotenv = read_dotenv(project_root)
     async with contextlib.AsyncExitStack() as stack:
         if plan.script:
             model = stack.enter_context(ScriptedModel(plan.script))
-            credentials = scripted_credentials(model.url, os.environ)
+            credentials = scripted_credentials(model.url, environ)
         else:
             credentials = find_credentials(
-                os.environ, dotenv, suites[0].gateway_url, suites[0].judge_model
+                environ, dotenv, suites[0].gateway_url, suites[0].judge_model
             )
             used = [credentials.agent]
             if credentials.judge != credentials.agent and any(map(needs_judge, suites)):
@@ -39,12 +42,12 @@ async def open_host(
             await asyncio.gather(*map(check_endpoint, used))
 
         listed = {name for suite in suites for name in suite.execution.env or []}
-        known = {name: value for name, value in {**dotenv, **os.environ}.items() if name in listed}
+        known = {name: value for name, value in {**dotenv, **environ}.items() if name in listed}
         sandboxes = Sandboxes(
             project_root,
-            repository_of(project_root, origins[0].project_folder),
+            repository_of(project_root, project_folder),
             plan.runtime,
-            credentials.withheld_from(os.environ),
+            credentials.withheld_from(environ),
             credentials.withheld_from(dotenv),
             execute,
             run_id=run_id,

@@ -7,15 +7,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from zelda.errors import ZeldaError
+from zelda.metrics.grading import Work
 from zelda.records.evaluation import Evaluation, Provenance
-from zelda.records.events import Event, EventReader, EventType, append_event, drop_torn_line
+from zelda.records.events import (
+    LONGEST_TEXT,
+    Event,
+    EventReader,
+    EventType,
+    append_event,
+    drop_torn_line,
+)
 from zelda.records.files import timestamp
 from zelda.records.results import Results
 from zelda.records.run_folder import RunFolder
 from zelda.records.transcript import Transcript
 from zelda.runs.status import status_of
-
-_LONGEST_TEXT = 2000  # The transcript has it whole.
 
 
 class Ledger:
@@ -27,6 +33,7 @@ class Ledger:
         self.spent_usd = 0.0
         self.starts: Counter[str] = Counter()
         """How many waiting evaluations start from each tree."""
+        self.hidden_blobs: set[str] = set()
         self._ids = list(dict.fromkeys(task.task_id for task in run.load().tasks))
         self._statuses: dict[str, str] = dict.fromkeys(self._ids, "error")
         self._origins: dict[str, Provenance] = {}
@@ -48,6 +55,7 @@ class Ledger:
         if ours and record.unfinished and record.provenance:
             self._origins.setdefault(record.suite, record.provenance)
             self.starts[record.provenance.workspace_tree] += 1
+            self.hidden_blobs |= {e.blob for e in record.provenance.hidden_tests.values() if e}
         elif ours and last_event not in (None, "evaluation_finished"):
             self._unannounced.append(record.id)  # A worker was killed between record and event.
 
@@ -104,12 +112,26 @@ class Journal:
     def start(self) -> Evaluation:
         """Gives the record as it was waiting, which shows any earlier attempt."""
         self.notify("evaluation_started", "")
+        return self._begin()
+
+    def start_again(self, record: Evaluation, why: str) -> Evaluation:
+        """`record` is the last that was heard of the attempt."""
+        self.notify("step", why)
+        self.record = self._merged(record)
+        return self._begin()
+
+    def _begin(self) -> Evaluation:
         if not self.results.has_work(self.record.id):
             self.results.drop_patch(self.record.id)  # It must not pass for the next session's.
             self.record = self.record.with_(session_cost_usd=0, turn_count=None)
         waiting = self.record
         self._save(waiting.with_(status="in_progress", started_at=timestamp()))
         return waiting
+
+    def stored_work(self) -> Work | None:
+        patch = self.results.patch(self.record.id)
+        transcript = None if patch is None else self.results.transcript(self.record.id)
+        return Work(transcript, patch) if transcript and patch is not None else None
 
     def notify(self, type: EventType, text: str) -> None:
         self.record = self.record.with_(event_count=self.record.event_count + 1)
@@ -155,7 +177,7 @@ class Journal:
             type=type,
             task_id=self.record.id,
             suite=self.record.suite,
-            text=text[:_LONGEST_TEXT],
+            text=text[:LONGEST_TEXT],
             cost_usd=cost_usd,
         )
         append_event(self.run.events, event)

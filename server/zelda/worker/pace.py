@@ -7,6 +7,16 @@ from zelda.records.evaluation import Evaluation, Failure
 
 _OUTAGES = (Code.API_UNAVAILABLE, Code.API_UNREACHABLE)
 _OUTAGES_IN_A_ROW = 6
+# A cluster's worker that lacks something fails at once, and would so take the whole queue.
+_FATAL = (
+    Code.API_KEY_REFUSED,
+    Code.API_KEY_MISSING,
+    Code.RUNTIME_UNAVAILABLE,
+    Code.AGENTBOX_NOT_FOUND,
+    Code.AGENTBOX_PATH_INVALID,
+    Code.VERSION_MISMATCH,
+    Code.SCHEDULER_UNREACHABLE,
+)
 # Sessions that run side by side meet one rate limit together, which should count once.
 _CALM_SECONDS = 10
 
@@ -37,8 +47,7 @@ class Pace:
     def ended(self, before: Evaluation, after: Evaluation) -> None:
         self._spent_usd += after.cost_usd - before.cost_usd
         self._outages = self._outages + 1 if met_outage(after) else 0
-        refused = after.error and after.error.code == Code.API_KEY_REFUSED
-        if refused or self._outages >= _OUTAGES_IN_A_ROW:
+        if (after.error and after.error.code in _FATAL) or self._outages >= _OUTAGES_IN_A_ROW:
             self.fatal = after.error
         if not after.error and time.monotonic() >= self._calm_from:
             self.width = min(self.width + 1, self._jobs)

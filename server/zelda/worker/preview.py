@@ -4,6 +4,7 @@ It reads a plan with one cell on standard input, prints a record for each try, a
 """
 
 import asyncio
+import os
 import sys
 import tempfile
 from collections import Counter
@@ -15,7 +16,6 @@ from zelda.evaluation import evaluate
 from zelda.process import execute
 from zelda.records.evaluation import Evaluation
 from zelda.records.events import EventType
-from zelda.records.results import Results
 from zelda.records.transcript import Transcript
 from zelda.runs.plan import Plan
 from zelda.setup.mcp import chosen_servers
@@ -36,8 +36,9 @@ async def _preview(plan: Plan, root: Path, scratch: Path) -> None:
     """An MCP server that fails is reported, and left out of another try."""
     origin = plan.cells[0].provenance
     assert origin
-    trials = Trials(open_store(root, execute), Results(scratch), scratch, Counter())
-    async with open_host("", plan, root, [origin]) as host:
+    trials = Trials(open_store(root, execute), scratch, Counter())
+    suites = [origin.resolved_suite()]
+    async with open_host("", plan, suites, os.environ, root, origin.project_folder) as host:
         trial = await trials.of(plan.cells[0].with_(id=scratch.name))
         names = [s.name for s in chosen_servers(trial.setup, trial.suite.execution.mcp_servers)]
         while True:

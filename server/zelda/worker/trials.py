@@ -9,7 +9,6 @@ from zelda.git import Store
 from zelda.metrics.grading import Work
 from zelda.once import Once
 from zelda.records.evaluation import Evaluation, Provenance
-from zelda.records.results import Results
 from zelda.setup.files import Scope, SetUp
 from zelda.workspace.prepared import Prepared
 from zelda.workspace.trees import read_tree
@@ -19,17 +18,14 @@ from zelda.workspace.workspace import Seed, make_seed, read_files
 class Trials:
     """Evaluations that start from the same tree share one seed."""
 
-    def __init__(
-        self, store: Store, results: Results, folder: Path, starts: Mapping[str, int]
-    ) -> None:
+    def __init__(self, store: Store, folder: Path, starts: Mapping[str, int]) -> None:
         self._store = store
-        self._results = results
         self._folder = folder
         self._uses = starts
         self._starts: dict[str, Once[tuple[SetUp, Seed]]] = defaultdict(Once)
         self._prepared: dict[tuple[object, ...], Prepared] = {}
 
-    async def of(self, record: Evaluation) -> Trial:
+    async def of(self, record: Evaluation, stored: Work | None = None) -> Trial:
         origin = record.provenance
         assert origin
         suite, tree = origin.resolved_suite(), origin.workspace_tree
@@ -40,14 +36,9 @@ class Trials:
             folder = self._folder / f"prepared-{len(self._prepared)}"
             prepared = self._prepared.setdefault(key, Prepared(folder))
         hidden = await read_files(self._store, origin.hidden_tests)
-        return Trial(record, suite, setup, seed, hidden, self._stored(record), prepared)
+        return Trial(record, suite, setup, seed, hidden, stored, prepared)
 
     async def _start(self, origin: Provenance) -> tuple[SetUp, Seed]:
         tree, scope = origin.workspace_tree, Scope(origin.project_folder, tuple(origin.setup_paths))
         seed = await make_seed(self._store, tree, self._folder / tree)
         return (await read_tree(self._store, tree, scope)).setup, seed
-
-    def _stored(self, record: Evaluation) -> Work | None:
-        patch = self._results.patch(record.id)
-        transcript = None if patch is None else self._results.transcript(record.id)
-        return Work(transcript, patch) if transcript and patch is not None else None

@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import os
 import signal
+from collections.abc import AsyncIterator
 from pathlib import Path
 
 from zelda.errors import explain
@@ -15,7 +17,7 @@ from zelda.runs.plan import Plan
 from zelda.worker.host import open_host
 from zelda.worker.journal import Journal, Ledger
 from zelda.worker.pace import Pace
-from zelda.worker.scheduler import Scheduler
+from zelda.worker.scheduler import Evaluate, Scheduler
 from zelda.worker.trials import Trials
 from zelda.workspace.places import open_store, project_key, remove_tree, seeds_folder
 
@@ -46,13 +48,26 @@ async def _schedule(ledger: Ledger, plan: Plan, pace: Pace, project_root: Path) 
         return
     seeds = seeds_folder(project_key(project_root)) / ledger.run.id
     remove_tree(seeds)  # A killed worker's.
-    trials = Trials(open_store(project_root, execute), ledger.results, seeds, ledger.starts)
+    place = _here
+    if plan.scheduler:
+        from zelda.worker.cluster.dispatch import on_the_cluster as place  # Dask is an extra.
     try:
-        async with open_host(ledger.run.id, plan, project_root, ledger.origins) as host:
-
-            async def here(record: Evaluation, journal: Journal) -> Evaluation:
-                return await evaluate(await trials.of(record), host, journal)
-
-            await Scheduler(ledger, pace, here).run()
+        async with place(ledger, plan, project_root, seeds) as evaluate_one:
+            await Scheduler(ledger, pace, evaluate_one).run()
     finally:
         remove_tree(seeds)
+
+
+@contextlib.asynccontextmanager
+async def _here(
+    ledger: Ledger, plan: Plan, project_root: Path, seeds: Path
+) -> AsyncIterator[Evaluate]:
+    trials = Trials(open_store(project_root, execute), seeds, ledger.starts)
+    suites = [origin.resolved_suite() for origin in ledger.origins]
+    folder = ledger.origins[0].project_folder
+    async with open_host(ledger.run.id, plan, suites, os.environ, project_root, folder) as host:
+
+        async def evaluate_here(record: Evaluation, journal: Journal) -> Evaluation:
+            return await evaluate(await trials.of(record, journal.stored_work()), host, journal)
+
+        yield evaluate_here

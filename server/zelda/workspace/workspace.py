@@ -1,9 +1,10 @@
 """A throwaway repository for one evaluation, and the diff of what was done in it."""
 
 import asyncio
+import contextlib
 import re
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -66,18 +67,26 @@ async def changed_files(store: Store, old: str, new: str, only: str | None = Non
 async def make_seed(store: Store, tree: str, folder: Path) -> Seed:
     seed = Store(folder, store.execute)
     seed.create()
-    try:
+    with from_snapshots(store):
         commit = await store.commit(tree, "Initial commit")
+    await store.pack([commit], seed.inbox)
+    await seed.take_in()
+    return Seed(folder, commit, tree)
+
+
+@contextlib.contextmanager
+def from_snapshots(store: Store) -> Iterator[None]:
+    """Explains git's failure to find what a stored evaluation names."""
+    try:
+        yield
     except ZeldaError as error:
-        if "not a valid" not in error.message:
+        if not re.search("not a valid|bad object", error.message):
             raise
         raise ZeldaError(
             Code.SNAPSHOT_MISSING,
             f"The code that this evaluation started from is not in {store.folder}",
             "Restore that folder from where the run was made, or run the suite again.",
         ) from None
-    await store.pack(commit, seed)
-    return Seed(folder, commit, tree)
 
 
 class Workspace:

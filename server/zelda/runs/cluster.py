@@ -1,0 +1,84 @@
+"""The connection to a Dask cluster, and what Zelda asks of its machines."""
+
+import asyncio
+import contextlib
+import importlib
+import logging
+from collections.abc import AsyncIterator, Iterable
+from typing import TYPE_CHECKING
+
+from zelda import __version__
+from zelda.config.resolution import ResolvedSuite
+from zelda.errors import Code, ZeldaError
+from zelda.process import Executor
+from zelda.sandbox.detection import Runtime, detect_runtime
+from zelda.sandbox.placement import no_runtime
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+_CONNECT_SECONDS = 5
+
+
+@contextlib.asynccontextmanager
+async def connect(address: str) -> AsyncIterator["Client"]:
+    """Certificates for a tls:// address come from Dask's own configuration."""
+    try:
+        distributed = await asyncio.to_thread(importlib.import_module, "distributed")
+    except ModuleNotFoundError:
+        raise ZeldaError(
+            Code.CLUSTER_NOT_INSTALLED,
+            "A scheduler needs Dask, which this Zelda was installed without",
+            "Install it again with its `cluster` extra: pip install '/path/to/zelda[cluster]'.",
+        ) from None
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # We say it, with a remedy.
+    try:
+        client = await distributed.Client(
+            address, asynchronous=True, set_as_default=False, timeout=_CONNECT_SECONDS, name="zelda"
+        )
+    except Exception as error:
+        raise _unreachable(address, error) from None
+    try:
+        yield client
+    finally:
+        with contextlib.suppress(OSError):
+            await client.close(timeout=_CONNECT_SECONDS)
+
+
+def _unreachable(address: str, error: BaseException) -> ZeldaError:
+    while error.__cause__:  # Dask tries until its time is up, and then only says that.
+        error = error.__cause__
+    return ZeldaError(
+        Code.SCHEDULER_UNREACHABLE,
+        f"Cannot reach a scheduler at {address}: {error or 'no answer'}",
+        "Give the address that `dask scheduler` prints, such as tcp://10.0.0.5:8786. "
+        "For tls://, Dask's configuration must name your certificates.",
+    )
+
+
+def other_version(who: str, theirs: str | None, ours: str = __version__) -> ZeldaError:
+    has = f"Zelda {theirs}" if theirs else "no Zelda"
+    return ZeldaError(
+        Code.VERSION_MISMATCH,
+        f"{who} has {has}, and the run needs {ours}",
+        f"Install Zelda {ours} there, with its `cluster` extra, and start it again.",
+    )
+
+
+def on_worker(name: str, error: ZeldaError) -> ZeldaError:
+    if error.code == Code.API_KEY_MISSING:
+        return ZeldaError(
+            error.code,
+            f"The worker {name} has no API key in its environment",
+            "Start it with ANTHROPIC_API_KEY, or Claude Code's other variables. "
+            "Your own key is never sent to it.",
+        )
+    return ZeldaError(error.code, f"On the worker {name}: {error.message}", error.user_message)
+
+
+async def workers_runtime(suites: Iterable[ResolvedSuite], execute: Executor) -> Runtime:
+    if all(suite.execution.backend == "local" for suite in suites):
+        return Runtime(None)
+    if not (runtime := await detect_runtime(execute)).name:
+        raise no_runtime(runtime, "a worker runs without one only for `--backend local`")
+    return runtime

@@ -1,0 +1,45 @@
+"""The snapshot's way to the workers: once to each, when it first takes an evaluation."""
+
+import asyncio
+from pathlib import Path
+
+from distributed import Client
+
+from zelda.worker.cluster import site
+from zelda.worker.cluster.messages import Brief
+
+# Together they bound what the client and the scheduler hold, however large the snapshot is.
+_CHUNK_BYTES = 4 << 20
+_AT_A_TIME = 4
+
+
+class Delivery:
+    def __init__(self, client: Client, token: str, pack: Path, brief: Brief) -> None:
+        self._client = client
+        self._token = token
+        self._pack = pack
+        self._brief = brief.model_dump_json()
+        self._lanes = asyncio.Semaphore(_AT_A_TIME)
+        self._sent: dict[str, asyncio.Task[None]] = {}
+
+    def to(self, site_id: str, worker: str) -> asyncio.Task[None]:
+        earlier = self._sent.get(site_id)
+        if earlier is None or (earlier.done() and earlier.exception()):
+            self._sent[site_id] = asyncio.create_task(self._send(worker))
+        return self._sent[site_id]
+
+    async def _send(self, worker: str) -> None:
+        async with self._lanes:
+            with self._pack.open("rb") as pack:
+                while chunk := pack.read(_CHUNK_BYTES):
+                    offset = pack.tell() - len(chunk)
+                    await self._client.run(
+                        site.receive, self._token, offset, chunk, workers=[worker]
+                    )
+        await self._client.run(site.open_site, self._token, self._brief, workers=[worker])
+
+    async def take_back(self) -> None:
+        """Have every worker remove what it got."""
+        for sending in self._sent.values():
+            sending.cancel()
+        await self._client.run(site.close_site, self._token, on_error="ignore")

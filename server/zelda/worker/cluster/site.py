@@ -1,0 +1,133 @@
+"""A run's place on one Dask worker: its copy of the snapshot, its credentials and sandboxes."""
+
+import asyncio
+import contextlib
+import os
+import sys
+import uuid
+import weakref
+
+from distributed import Worker
+
+from zelda.config.resolution import ResolvedSuite
+from zelda.errors import ZeldaError, explain
+from zelda.evaluation import Host, Listener, evaluate
+from zelda.git import Store
+from zelda.metrics.grading import Work
+from zelda.process import execute
+from zelda.records.evaluation import Evaluation
+from zelda.runs.cluster import on_worker, workers_runtime
+from zelda.runs.plan import Plan
+from zelda.worker.cluster import sweep
+from zelda.worker.cluster.messages import Brief
+from zelda.worker.host import open_host
+from zelda.worker.trials import Trials
+from zelda.worker.watchdog import guarded
+from zelda.workspace.places import cache_folder
+
+# A client that was killed says no goodbye. If it was only slow, it sends the snapshot again.
+_IDLE_SECONDS = 300
+
+
+class Site:
+    def __init__(self, key: tuple[str, str], worker_name: str) -> None:
+        self.id = uuid.uuid4().hex
+        self._key = key
+        self._worker_name = worker_name
+        self._folder = cache_folder() / "sites" / self.id
+        """It stands in for the project, so what is made for this site is told apart by it."""
+        self._store = Store(self._folder / "snapshots", execute)
+        self._stack = contextlib.AsyncExitStack()
+        self._ready = asyncio.Event()
+        self._opened: tuple[Trials, Host] | ZeldaError | None = None
+        self._busy = weakref.WeakValueDictionary[str, asyncio.Lock]()
+        self._active: set[asyncio.Task[object]] = set()
+        self._expiry: asyncio.Task[None] | None = None
+
+    def receive(self, offset: int, chunk: bytes) -> None:
+        self._store.create()
+        with self._store.inbox.open("ab") as pack:
+            pack.truncate(offset)  # A delivery that broke off starts again.
+            pack.write(chunk)
+
+    async def open(self, brief: Brief) -> None:
+        try:
+            self._opened = await self._open(brief)
+        except Exception as error:
+            self._opened = on_worker(self._worker_name, explain(error))
+        self._ready.set()
+
+    async def _open(self, brief: Brief) -> tuple[Trials, Host]:
+        sweeping = [sys.executable, "-P", "-m", sweep.__name__, str(self._folder)]
+        mark = self._stack.enter_context(guarded(None, *sweeping))
+        await self._store.take_in()
+        suites = [ResolvedSuite.model_validate(suite) for suite in brief.suites]
+        plan = Plan(script=brief.script, runtime=await workers_runtime(suites, execute))
+        # Dask's settings can hold the way into the cluster.
+        environ = {k: v for k, v in os.environ.items() if not k.startswith("DASK_")} | mark
+        host = await self._stack.enter_async_context(
+            open_host(brief.run_id, plan, suites, environ, self._folder)
+        )
+        return Trials(self._store, self._folder / "seeds", brief.starts), host
+
+    async def evaluate(
+        self, record: Evaluation, stored: Work | None, listener: Listener
+    ) -> Evaluation:
+        if self._expiry:
+            self._expiry.cancel()
+        task = asyncio.current_task()
+        assert task
+        self._active.add(task)
+        try:
+            await self._ready.wait()
+            assert self._opened
+            if isinstance(self._opened, ZeldaError):
+                raise self._opened
+            trials, host = self._opened
+            # An attempt that was given up may still be clearing the same workspace.
+            async with self._busy.setdefault(record.id, asyncio.Lock()):
+                return await evaluate(await trials.of(record, stored), host, listener)
+        finally:
+            self._active.remove(task)
+            if not self._active and _sites.get(self._key) is self:
+                self._expiry = asyncio.create_task(self._expire())
+
+    async def _expire(self) -> None:
+        await asyncio.sleep(_IDLE_SECONDS)
+        self._expiry = None
+        await self.close()
+
+    async def close(self) -> None:
+        del _sites[self._key]
+        if self._expiry:
+            self._expiry.cancel()
+        for task in self._active:
+            task.cancel()
+        await asyncio.gather(*self._active, return_exceptions=True)
+        await self._stack.aclose()
+        await asyncio.to_thread(sweep.remove_files, self._folder)
+
+
+_sites: dict[tuple[str, str], Site] = {}
+
+
+def site_for(token: str, worker: Worker) -> Site:
+    if (key := (token, worker.address)) not in _sites:
+        _sites[key] = Site(key, str(worker.name))
+    return _sites[key]
+
+
+# The dispatcher calls these through `Client.run`, which fills in `dask_worker`.
+
+
+def receive(token: str, offset: int, chunk: bytes, dask_worker: Worker) -> None:
+    _sites[token, dask_worker.address].receive(offset, chunk)
+
+
+async def open_site(token: str, brief: str, dask_worker: Worker) -> None:
+    await _sites[token, dask_worker.address].open(Brief.model_validate_json(brief))
+
+
+async def close_site(token: str, dask_worker: Worker) -> None:
+    if site := _sites.get((token, dask_worker.address)):
+        await site.close()
