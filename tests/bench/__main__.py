@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-NAMES = ["editing", "busy", "containers", "results", "runs"]
+NAMES = ["editing", "busy", "containers", "results", "runs", "cluster"]
 
 for name in sys.argv[1:] or NAMES:
     benchmark = importlib.import_module(f"tests.bench.{name}")

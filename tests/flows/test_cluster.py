@@ -169,8 +169,9 @@ def test_what_a_cluster_lacks_is_said_before_anything_is_planned(machine, cluste
         error = machine.zelda(project, "run", "--scheduler", at, *options, "--json").json["error"]
         return f"{error['code']}: {error['message']}"
 
+    assert refusal(at="").startswith("INVALID_ARGUMENT")
     assert refusal(at="tcp://127.0.0.1:x").startswith("SCHEDULER_UNREACHABLE")
-    assert "refused" in refusal(at=f"tcp://127.0.0.1:{free_port()}")
+    assert "no answer" in refusal(at=f"tcp://127.0.0.1:{free_port()}")
     assert refusal().startswith("CLUSTER_EMPTY")
     cluster.start_workers("bare")
     assert refusal() == "API_KEY_MISSING: The worker bare has no API key in its environment"

@@ -5,6 +5,14 @@ from typing import Annotated, Literal
 
 import typer
 
+
+def _not_empty(text: str | None) -> str | None:
+    """A shell's unset variable must not send a cluster's run to this machine."""
+    if text is not None and not text.strip():
+        raise typer.BadParameter("it is empty")
+    return text
+
+
 Id = Annotated[str, typer.Argument(metavar="ID", help="An id, a unique start of one, or latest.")]
 RunId = Annotated[
     str, typer.Argument(metavar="RUN", help="An id, a unique start of one, or latest.")
@@ -39,7 +47,9 @@ Jobs = Annotated[
 ]
 Scheduler = Annotated[
     str | None,
-    typer.Option(metavar="ADDRESS", help="Evaluate on the workers of this Dask scheduler."),
+    typer.Option(
+        metavar="ADDRESS", callback=_not_empty, help="Evaluate on this Dask scheduler's workers."
+    ),
 ]
 Budget = Annotated[
     float | None,

@@ -32,25 +32,30 @@ async def connect(address: str) -> AsyncIterator["Client"]:
             "Install it again with its `cluster` extra: pip install '/path/to/zelda[cluster]'.",
         ) from None
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # We say it, with a remedy.
-    try:
-        client = await distributed.Client(
-            address, asynchronous=True, set_as_default=False, timeout=_CONNECT_SECONDS, name="zelda"
-        )
-    except Exception as error:
-        raise _unreachable(address, error) from None
-    try:
+    async with contextlib.AsyncExitStack() as stack:
+        try:
+            client = distributed.Client(
+                address, asynchronous=True, set_as_default=False, timeout=_CONNECT_SECONDS
+            )
+            stack.push_async_callback(_close, client)
+            async with asyncio.timeout(_CONNECT_SECONDS + 1):  # Dask's ends before the handshake.
+                await client
+        except Exception as error:
+            raise _unreachable(address, error) from None
         yield client
-    finally:
-        with contextlib.suppress(OSError):
-            await client.close(timeout=_CONNECT_SECONDS)
+
+
+async def _close(client: "Client") -> None:
+    with contextlib.suppress(OSError):
+        await client.close(timeout=1)
 
 
 def _unreachable(address: str, error: BaseException) -> ZeldaError:
-    while error.__cause__:  # Dask tries until its time is up, and then only says that.
-        error = error.__cause__
+    waited = isinstance(error, TimeoutError) or "Timed out" in str(error)
+    cause = f"no answer within {_CONNECT_SECONDS} seconds" if waited else error.__cause__ or error
     return ZeldaError(
         Code.SCHEDULER_UNREACHABLE,
-        f"Cannot reach a scheduler at {address}: {error or 'no answer'}",
+        f"Cannot reach a scheduler at {address}: {cause}",
         "Give the address that `dask scheduler` prints, such as tcp://10.0.0.5:8786. "
         "For tls://, Dask's configuration must name your certificates.",
     )
