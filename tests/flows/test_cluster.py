@@ -84,7 +84,9 @@ def test_work_that_was_stored_is_only_graded_after_its_worker_is_lost(machine, c
 
     running = machine.start(project, "run", "--scheduler", cluster.address, "--json")
     eventually((cluster.machine("slow").home / "checking").exists)
-    cluster.start_workers("late").processes["slow"].terminate()
+    cluster.processes["slow"].terminate()
+    eventually(lambda: "Waiting for a free worker" in events(project))
+    cluster.start_workers("late")
     evaluation = finish(running).only
 
     assert (evaluation["outcome"], stored(project, evaluation)["worker"]) == ("passed", "late")

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 # Asked for through the standard library, so that a machine with any Zelda or none can answer.
 _VERSION = (pkgutil.resolve_name, "zelda:__version__")
+_DASK = "distributed:__version__"
 _IN_THE_CLEAR = (
     "The scheduler takes work from anyone who reaches it, an agent in a container included. "
     "Give it TLS, and use a tls:// address."
@@ -63,6 +64,12 @@ async def survey_cluster(
             )
         names = {at: str(worker["name"]) for at, worker in workers.items()}
         await _require_this_zelda(client, names)
+        ours = pkgutil.resolve_name(_DASK)
+        theirs = await client.run_on_scheduler(pkgutil.resolve_name, _DASK)
+        if ours != theirs:
+            dialogue.warn(
+                f"The scheduler has Dask {theirs}, and you have {ours}. Dask wants one version."
+            )
         asked = [suite.as_json() for suite in suites], scripted
         answers: dict[str, Fitness] = await client.run(examine, *asked, workers=list(names))
     for at, answer in answers.items():

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import importlib
 import logging
+import warnings
 from collections.abc import AsyncIterator, Iterable
 from typing import TYPE_CHECKING
 
@@ -32,6 +33,7 @@ async def connect(address: str) -> AsyncIterator["Client"]:
             "Install it again with its `cluster` extra: pip install '/path/to/zelda[cluster]'.",
         ) from None
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # We say it, with a remedy.
+    warnings.filterwarnings("ignore", "Mismatched versions found")  # Of NumPy and the like.
     async with contextlib.AsyncExitStack() as stack:
         try:
             client = distributed.Client(

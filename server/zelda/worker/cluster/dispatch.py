@@ -15,7 +15,7 @@ from typing import Any
 from distributed import Client, Future
 
 from zelda import __version__
-from zelda.errors import Code, ZeldaError
+from zelda.errors import Code, ZeldaError, explain
 from zelda.process import execute, within
 from zelda.records.evaluation import Evaluation
 from zelda.runs.cluster import connect
@@ -53,7 +53,7 @@ async def on_the_cluster(
         dispatcher = _Dispatcher(
             client, delivery, topic, token, _gone(plan.scheduler, ledger.run.id)
         )
-        watching = asyncio.create_task(dispatcher.watch_scheduler())
+        watching = asyncio.create_task(dispatcher.keep_watch())
         try:
             yield dispatcher.evaluate
         finally:
@@ -68,10 +68,12 @@ class _Attempt:
     journal: Journal
     over: asyncio.Event = field(default_factory=asyncio.Event)
     worker: str | None = None
+    address: str | None = None
     record: Evaluation | None = None
     """Comes last, and for a cancelled attempt too."""
     recorded: asyncio.Event = field(default_factory=asyncio.Event)
     failure: Exception | None = None
+    """Why it is over, which matters only where no record has come."""
 
     def fail(self, failure: Exception) -> None:
         self.failure = self.failure or failure
@@ -109,7 +111,7 @@ class _Dispatcher:
             if asked_to_stop:
                 return record.with_(status="cancelled")
             if attempt.failure and not isinstance(attempt.failure, _Lost):
-                raise attempt.failure
+                return record.failed_with(explain(attempt.failure))
             if left:
                 why = f"The worker {attempt.worker or 'that had it'} was lost. Starting again"
                 record = journal.start_again(record, why)
@@ -118,7 +120,8 @@ class _Dispatcher:
     async def _make(self, attempt: _Attempt, record: Evaluation) -> bool:
         """True where a cancel cut it short."""
         if self._scheduler_lost:
-            raise self._gone
+            attempt.fail(self._gone)
+            return False
         key, work = f"zelda-{uuid.uuid4().hex}", attempt.journal.stored_work()
         stored = pack(work.transcript, work.patch) if work else None
         order = Order(key, self._token, self._topic, record.model_dump_json(), stored)
@@ -155,6 +158,7 @@ class _Dispatcher:
             try:
                 self._note(attempt, message)
             except Exception as error:  # Dask would only log it.
+                del self._attempts[message["key"]]  # No record must come without its files.
                 attempt.fail(error)
 
     def _note(self, attempt: _Attempt, message: Message) -> None:
@@ -164,7 +168,7 @@ class _Dispatcher:
                 del self._attempts[message["key"]]
                 attempt.fail(_Lost())
             case "taken", (name, site_id):
-                attempt.worker = name
+                attempt.worker, attempt.address = name, message["worker"]
                 attempt.journal.notify("step", f"On the worker {name}")
                 self._delivery.to(site_id, message["worker"]).add_done_callback(attempt.delivered)
             case "event", (type, text):
@@ -175,11 +179,15 @@ class _Dispatcher:
                 attempt.record = Evaluation.model_validate_json(record)
                 attempt.recorded.set()
 
-    async def watch_scheduler(self) -> None:
-        """One that shuts down in good order, or freezes, leaves its futures pending for ever."""
+    async def keep_watch(self) -> None:
+        """A future stays pending if its worker was the last, or the scheduler shuts down."""
         with contextlib.suppress(OSError):
             while self._client.status == "running":
-                await asyncio.wait_for(self._client.nthreads(workers=[]), _SILENCE_SECONDS)
+                taken = [attempt for attempt in self._attempts.values() if attempt.address]
+                workers = await asyncio.wait_for(self._client.nthreads(), _SILENCE_SECONDS)
+                for attempt in taken:
+                    if attempt.address not in workers:
+                        attempt.fail(_Lost())
                 await asyncio.sleep(_PING_SECONDS)
         self._scheduler_lost = True
         for attempt in self._attempts.values():
