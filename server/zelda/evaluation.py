@@ -11,6 +11,7 @@ from typing import Any, Protocol
 from zelda.agent.agent import run_agent
 from zelda.agent.credentials import Credentials
 from zelda.agent.recorder import Recorder
+from zelda.cleanup import to_the_end
 from zelda.config.resolution import ResolvedSuite
 from zelda.errors import explain
 from zelda.metrics.bench import Bench
@@ -96,7 +97,8 @@ async def evaluate(trial: Trial, host: Host, listener: Listener) -> Evaluation:
         ending = {"status": "cancelled"}
     except Exception as error:
         ending = {"status": "error", "error": Failure.of(explain(error))}
-    await _to_the_end(asyncio.create_task(cleanup.aclose()))
+    # A cancel that comes this late has nothing left to stop.
+    await to_the_end(asyncio.create_task(cleanup.aclose()))
 
     left_out = host.credentials.redact(workspace.left_out[:10])
     record = _with_session(trial, recorder, judge).with_(
@@ -173,15 +175,6 @@ async def _work(
         # Stored before grading, so that a failed grading never costs a second session.
         listener.keep(transcript := recorder.transcript(), patch)
     return Work(transcript, patch)
-
-
-async def _to_the_end(task: asyncio.Task[None]) -> None:
-    """A cancel that comes this late has nothing left to stop, and must leave no process behind."""
-    while not task.done():
-        try:
-            await asyncio.wait([task])
-        except asyncio.CancelledError:
-            continue
 
 
 def _with_session(trial: Trial, recorder: Recorder, judge: Judge) -> Evaluation:

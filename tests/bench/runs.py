@@ -13,6 +13,7 @@ import psutil
 from tests.bench.figures import Row, medians, milliseconds
 from tests.bench.results import BARE, multiply, timed
 from tests.machine import DONE, SCRIPTS, Machine, bash, git, stored, suite, write
+from tests.trees import agents_tree
 from zelda.config.project import load_project
 from zelda.operations.start import capture
 from zelda.process import execute
@@ -86,7 +87,7 @@ def _workspace(machine):
 
     async def seeded():
         start = await capture(load_project(root), execute)
-        return await make_seed(start.store, start.tree, machine.folder / "seed")
+        return await make_seed(start.store, await agents_tree(start), machine.folder / "seed")
 
     started = time.perf_counter()
     seed = asyncio.run(seeded())

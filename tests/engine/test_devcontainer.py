@@ -10,6 +10,7 @@ import pytest
 from tests.engine.private import IMAGE
 from tests.machine import DONE, KEY, bash, eventually, stored, tested_by, write
 from tests.surroundings import REPOSITORY, require
+from tests.trees import agents_tree
 from zelda.config.project import load_project
 from zelda.config.resolution import ResolvedSuite
 from zelda.errors import Code, ZeldaError
@@ -52,7 +53,9 @@ def feature(**keys):
 async def sandboxes_of(root, machine, podman, count):
     """Yet to be started. Afterwards nothing of them may be left, not even an image's tag."""
     start = await capture(load_project(root), execute)
-    seed = await make_seed(open_store(root, execute), start.tree, machine.folder / "seed")
+    seed = await make_seed(
+        open_store(root, execute), await agents_tree(start), machine.folder / "seed"
+    )
     sandboxes, opened = Sandboxes(root, root, PODMAN, machine.env, {}, execute, run_id="R"), []
     for number in range(count):
         workspace = Workspace(machine.folder / f"place{number}", root.name, "", execute)

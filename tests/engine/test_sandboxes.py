@@ -9,6 +9,7 @@ import pytest
 
 from tests.engine.private import IMAGE, USER_IMAGE
 from tests.machine import write
+from tests.trees import agents_tree
 from zelda.config.project import load_project
 from zelda.config.resolution import ResolvedSuite
 from zelda.operations.start import capture
@@ -64,7 +65,9 @@ async def box(request, machine):
     start = await capture(load_project(root), execute)
     workspace = Workspace(machine.folder / "place", "shop", "", execute)
     await workspace.create(
-        await make_seed(open_store(root, execute), start.tree, machine.folder / "seed")
+        await make_seed(
+            open_store(root, execute), await agents_tree(start), machine.folder / "seed"
+        )
     )
 
     execution = {**KINDS[request.param], "env": ["LISTED"]}

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.machine import write
+from tests.trees import agents_tree
 from zelda.config.project import load_project
 from zelda.errors import ZeldaError
 from zelda.operations.start import capture
@@ -50,7 +51,7 @@ async def worked_on(folder, before, after):
     plant(root / "src", before)
     start, store = await capture(load_project(root), execute), open_store(root, execute)
     workspace = Workspace(folder / "place", "project", "", execute)
-    await workspace.create(await make_seed(store, start.tree, folder / "seed"))
+    await workspace.create(await make_seed(store, await agents_tree(start), folder / "seed"))
     shutil.rmtree(workspace.root / "src", ignore_errors=True)
     plant(workspace.root / "src", after)
     return store.over(root), await workspace.diff()

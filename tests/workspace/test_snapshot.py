@@ -1,6 +1,7 @@
 import os
 
 from tests.machine import commit_all, git, write
+from tests.trees import agents_tree
 from zelda.config.project import load_project
 from zelda.operations.start import capture
 from zelda.process import execute
@@ -10,7 +11,7 @@ from zelda.workspace.places import open_store
 async def captured(root):
     start = await capture(load_project(root), execute)
     store = open_store(root, execute)
-    entries = await store.entries(start.tree)
+    entries = await store.entries(await agents_tree(start))
     contents = await store.read_blobs([entry.blob for entry in entries.values()])
     return dict(zip(entries, contents, strict=True)), start.warnings
 

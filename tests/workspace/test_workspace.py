@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from tests.machine import git, write
+from tests.trees import agents_tree
 from zelda.config.project import load_project
 from zelda.operations.start import capture
 from zelda.process import execute
@@ -23,7 +24,9 @@ async def workspace(tmp_path):
     root = write(tmp_path / "project", FILES)
     start = await capture(load_project(root), execute)
     made = Workspace(tmp_path / "place", "project", "", execute)
-    await made.create(await make_seed(open_store(root, execute), start.tree, tmp_path / "seed"))
+    await made.create(
+        await make_seed(open_store(root, execute), await agents_tree(start), tmp_path / "seed")
+    )
     return made
 
 

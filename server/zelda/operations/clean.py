@@ -48,7 +48,7 @@ class Cleaned:
 async def clean(project: Project, id: str | None, ask: Ask, execute: Executor) -> Cleaned:
     """`id` names an evaluation or a run. Without it, everything of the project's."""
     sweep = _Sweep(project, ask, execute)
-    ids = None if id is None else sweep.meant_by(id)
+    name, ids = (None, None) if id is None else sweep.meant_by(id)
     # Before the folders: a container is made after its workspace, so a new one is never a stray.
     await sweep.find_resources()
     for one in sorted(sweep.known_ids()) if ids is None else ids:
@@ -58,7 +58,7 @@ async def clean(project: Project, id: str | None, ask: Ask, execute: Executor) -
     elif sweep.cleaned == Cleaned():
         raise ZeldaError(
             Code.WORKSPACE_NOT_FOUND,
-            f"No workspace found for {id}",
+            f"No workspace found for {name}",
             "A workspace is removed when its evaluation ends. `zelda shell` makes it again.",
         )
     return sweep.cleaned
@@ -80,14 +80,15 @@ class _Sweep:
     def known_ids(self) -> set[str]:
         return {folder.name for folder in self._workspaces.glob("*/")} | self._originals.keys()
 
-    def meant_by(self, text: str) -> list[str]:
+    def meant_by(self, text: str) -> tuple[str, list[str]]:
+        """The whole id, and its evaluations."""
         if text in self.known_ids():  # Its result may be gone.
-            return [text]
+            return text, [text]
         id = find_id(self._results, text, "run", "evaluation")
         if not self._results.is_run(id):
-            return [id]
+            return id, [id]
         tasks = self._results.run(id).load().tasks
-        return [self._results.path(task.task_id).name for task in tasks]
+        return id, [self._results.path(task.task_id).name for task in tasks]
 
     async def find_resources(self) -> None:
         for name in await usable_engines(self._execute):

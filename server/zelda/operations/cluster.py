@@ -1,6 +1,5 @@
 """What must hold on a cluster before a run starts there: this Zelda, a runtime and a key."""
 
-import os
 import pkgutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -87,10 +86,9 @@ async def survey_cluster(
     return Ground(
         Runtime(None),
         [suite.execution.backend for suite in suites],
-        None,
+        list(dict.fromkeys(questions)),
         f"The cluster has {counted(len(workers), 'worker')} with {counted(slots, 'slot')}. "
         + (SCRIPTED if scripted else f"Using {keys} of each worker."),
-        list(dict.fromkeys(questions)),
         slots,
     )
 
@@ -129,11 +127,11 @@ async def examine(resolved: list[dict[str, Any]], scripted: bool) -> Fitness:
     fitness = Fitness()
     for name in unset_variables(suites, {}):
         fitness.warnings.append(f"execution.env lists {name}, which a worker does not have.")
-    if shares_network(runtime, credentials, scripted=scripted):
+    if shares_network(runtime, credentials):
         fitness.warnings.append(
             "The model is on a worker's loopback, so containers share its network."
         )
     if credentials:
         fitness.key_source = credentials.agent.source
-        fitness.questions += about_endpoints(credentials, os.environ.get("ANTHROPIC_BASE_URL"))
+        fitness.questions += about_endpoints(credentials)
     return fitness

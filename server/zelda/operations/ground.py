@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from zelda.agent.credentials import Credentials, find_credentials, read_dotenv
 from zelda.config.models import Backend
@@ -29,10 +29,8 @@ class Ground:
     runtime: Runtime
     backends: list[Backend]
     """One for each suite."""
-    credentials: Credentials | None
-    """None where the model is scripted, a dry run has no key, or the keys are a cluster's."""
-    key_source: str
     questions: list[Question]
+    key_source: str = ""
     jobs: int = DEFAULT_JOBS
     """How many evaluations it takes at a time, unless told otherwise."""
 
@@ -51,6 +49,29 @@ async def survey(
     scripted: bool,
     needs_key: bool = True,
 ) -> Ground:
+    ground, credentials = await survey_sandboxes(project, suites, dialogue, execute), None
+    if scripted:
+        ground = replace(ground, key_source=SCRIPTED)
+    else:
+        try:
+            credentials = credentials_for(suites, read_dotenv(project.root))
+        except ZeldaError as error:
+            if needs_key:
+                raise
+            return replace(ground, key_source=f"{error.message}.")
+        questions = [*ground.questions, *about_endpoints(credentials)]
+        ground = replace(
+            ground, questions=questions, key_source=f"Using {credentials.agent.source}."
+        )
+    if shares_network(ground.runtime, credentials):
+        dialogue.warn("The model is on this machine's loopback, so containers share its network.")
+    return ground
+
+
+async def survey_sandboxes(
+    project: Project, suites: Sequence[ResolvedSuite], dialogue: Dialogue, execute: Executor
+) -> Ground:
+    """The part that needs no model."""
     await git_version(execute)
     wants_container = any(suite.execution.backend == "container" for suite in suites)
     runtime = await detect_runtime(execute) if wants_container else Runtime(None)
@@ -59,22 +80,9 @@ async def survey(
     if wants_container and runtime.name is None:
         dialogue.warn(NO_RUNTIME + f"\nCause: {runtime.cause}" * bool(runtime.cause))
         questions.append(ON_THE_HOST)
-
-    credentials, dotenv, source = None, read_dotenv(project.root), SCRIPTED
-    if not scripted:
-        try:
-            credentials = credentials_for(suites, dotenv)
-            source = f"Using {credentials.agent.source}."
-            questions += about_endpoints(credentials, os.environ.get("ANTHROPIC_BASE_URL"))
-        except ZeldaError as error:
-            if needs_key:
-                raise
-            source = f"{error.message}."
-    for name in unset_variables(suites, dotenv):
+    for name in unset_variables(suites, read_dotenv(project.root)):
         dialogue.warn(f"execution.env lists {name}, which is not in the environment or .env.")
-    if shares_network(runtime, credentials, scripted=scripted):
-        dialogue.warn("The model is on this machine's loopback, so containers share its network.")
-    return Ground(runtime, backends, credentials, source, questions)
+    return Ground(runtime, backends, questions)
 
 
 def credentials_for(suites: Sequence[ResolvedSuite], dotenv: Mapping[str, str]) -> Credentials:
@@ -87,6 +95,7 @@ def unset_variables(suites: Sequence[ResolvedSuite], dotenv: Mapping[str, str]) 
     return sorted(listed - os.environ.keys() - dotenv.keys())
 
 
-def shares_network(runtime: Runtime, credentials: Credentials | None, *, scripted: bool) -> bool:
-    loopback = is_loopback(credentials.agent.url) if credentials else scripted
+def shares_network(runtime: Runtime, credentials: Credentials | None) -> bool:
+    """`credentials` is None for the scripted model."""
+    loopback = is_loopback(credentials.agent.url) if credentials else True
     return bool(runtime.name) and loopback and not runtime.in_virtual_machine

@@ -7,10 +7,10 @@ from pathlib import Path
 from zelda.agent.script import load_script
 from zelda.analysis.planning import can_reach_a_verdict, trials_for_a_large_effect
 from zelda.config.models import Backend
-from zelda.config.project import Project, load_suites
+from zelda.config.project import Project
 from zelda.config.resolution import ResolvedSuite
 from zelda.errors import Code, ZeldaError
-from zelda.operations.check import findings_for
+from zelda.operations.choice import choose_suites
 from zelda.operations.cluster import survey_cluster
 from zelda.operations.dialogue import Dialogue
 from zelda.operations.ground import Ground, survey
@@ -82,9 +82,9 @@ async def launch(
 async def propose(
     project: Project, request: RunRequest, dialogue: Dialogue, execute: Executor
 ) -> Proposal:
-    suites = _suites(project, request)
-    findings = findings_for(project, [suite.name for suite in suites])
-    dialogue.point_out([found for found in findings if found.severity == "warning"])
+    suites = choose_suites(
+        project, request.suites, request.cwd, request.backend, dialogue, request.tags
+    )
     script = load_script(request.script) if request.script else None
     scripted = script is not None
     if request.scheduler:
@@ -185,30 +185,6 @@ async def begin(run: RunFolder, project: Project, spare: Spare | None = None) ->
             run.cancel_request.touch()
         raise
     return run
-
-
-def _suites(project: Project, request: RunRequest) -> list[ResolvedSuite]:
-    suites = load_suites(project, request.suites, request.cwd)
-    if not suites:
-        raise ZeldaError(
-            Code.NO_SUITES,
-            f"There are no suites in {project.test_dir}",
-            "Write one as test-<name>.yaml, or run `zelda init` for an example.",
-        )
-    tagged = [suite for suite in suites if not request.tags or set(request.tags) & set(suite.tags)]
-    if not tagged:
-        known = ", ".join(sorted({tag for suite in suites for tag in suite.tags}))
-        raise ZeldaError(
-            Code.NO_SUITES,
-            f"No suite has the tag {' or '.join(request.tags)}",
-            f"Their tags are: {known}." if known else "Give suites a list of `tags`.",
-        )
-    return [on_backend(suite, request.backend) for suite in tagged]
-
-
-def on_backend(suite: ResolvedSuite, backend: Backend | None) -> ResolvedSuite:
-    execution = suite.execution.model_copy(update={"backend": backend} if backend else {})
-    return suite.model_copy(update={"execution": execution})
 
 
 def _unjudged(suites: Sequence[ResolvedSuite]) -> list[str]:

@@ -6,9 +6,9 @@ from zelda.agent.script import Script, Step
 from zelda.config.models import Backend, Metrics
 from zelda.config.project import Project, load_suites
 from zelda.errors import Code, ZeldaError
+from zelda.operations.choice import on_backend
 from zelda.operations.dialogue import Dialogue
 from zelda.operations.ground import survey
-from zelda.operations.launch import on_backend
 from zelda.operations.start import capture
 from zelda.process import Command, Executor
 from zelda.records.evaluation import Evaluation

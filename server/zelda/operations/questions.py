@@ -1,6 +1,7 @@
 """What a person must know before a project's first run."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 
 from zelda.agent.credentials import ANTHROPIC, Credentials
@@ -31,9 +32,9 @@ def about_servers(servers: Sequence[McpServer]) -> Iterator[Question]:
         )
 
 
-def about_endpoints(credentials: Credentials, own_endpoint: str | None) -> Iterator[Question]:
-    """`own_endpoint` is the one that the user set; any other comes from the project's files."""
-    known = (ANTHROPIC, (own_endpoint or ANTHROPIC).rstrip("/"))
+def about_endpoints(credentials: Credentials) -> Iterator[Question]:
+    """The user set the environment's own. Any other comes from the project's files."""
+    known = (ANTHROPIC, (os.environ.get("ANTHROPIC_BASE_URL") or ANTHROPIC).rstrip("/"))
     accesses = [credentials.agent, credentials.judge]
     if others := sorted({a.endpoint for a in accesses if not a.cloud and a.url not in known}):
         yield Question(

@@ -1,12 +1,11 @@
 """Run a suite's checks as an evaluation would, with known changes in place of an agent's."""
 
-import asyncio
-import contextlib
 import shutil
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from zelda.analysis.verification import Attempt, Result
+from zelda.cleanup import sure_cleanup
 from zelda.config.models import Backend
 from zelda.config.resolution import ResolvedSuite
 from zelda.metrics.bench import Bench, check_work
@@ -69,24 +68,6 @@ class Rehearsal:
                 shutil.copytree(root, kept, symlinks=True)
             except OSError:  # Such as for a socket. The command then runs each time.
                 remove_tree(kept)
-
-
-@contextlib.asynccontextmanager
-async def sure_cleanup() -> AsyncIterator[contextlib.AsyncExitStack]:
-    """An exit stack that runs to its end even if the cancel comes while it does."""
-    stack = contextlib.AsyncExitStack()
-    try:
-        yield stack
-    finally:
-        closing, cancelled = asyncio.create_task(stack.aclose()), False
-        while not closing.done():
-            try:
-                await asyncio.wait([closing])
-            except asyncio.CancelledError:
-                cancelled = True
-        closing.result()
-        if cancelled:
-            raise asyncio.CancelledError
 
 
 def _attempt(measurement: Measurement) -> Attempt:

@@ -4,12 +4,12 @@ import contextlib
 import os
 from pathlib import Path
 
-from zelda.agent.credentials import find_credentials, read_dotenv, scripted_credentials
 from zelda.config.project import Project
 from zelda.config.resolution import ResolvedSuite
 from zelda.errors import Code, ZeldaError
 from zelda.metrics.checks import set_up
 from zelda.operations.dialogue import Dialogue
+from zelda.operations.keyless import keyless_sandboxes
 from zelda.process import Command, Executor, run_in_foreground
 from zelda.records.evaluation import Evaluation, Provenance
 from zelda.records.results import Results
@@ -20,7 +20,6 @@ from zelda.sandbox.engine import Engine
 from zelda.sandbox.placement import no_runtime
 from zelda.sandbox.protocol import Sandbox
 from zelda.sandbox.salvage import salvage, sandbox_names, unsaved_mark
-from zelda.sandbox.sandboxes import Sandboxes
 from zelda.sandbox.source import SANDBOX_LABEL
 from zelda.workspace.handover import claim, hand_over, handed_root, handed_seed
 from zelda.workspace.places import (
@@ -67,7 +66,8 @@ async def open_shell(project: Project, id: str, dialogue: Dialogue, execute: Exe
             live = Workspace(folder, workspace.root.name, origin.project_folder, execute)
             cleanup.push_async_callback(live.remove)
             await live.create(seed)
-        sandboxes = _sandboxes(project, origin, runtime, execute)
+        repository = repository_of(project.root, origin.project_folder)
+        sandboxes = keyless_sandboxes(project, repository, runtime, execute)
         cleanup.push_async_callback(sandboxes.close)
         sandbox = await sandboxes.open(suite, backend, live, dialogue.inform)
         cleanup.push_async_callback(sandbox.stop)
@@ -127,39 +127,15 @@ async def _seed(project: Project, id: str, origin: Provenance, execute: Executor
     remove_tree(folder)
     try:
         return await make_seed(open_store(project.root, execute), origin.workspace_tree, folder)
-    except ZeldaError as error:
+    except ZeldaError:
         remove_tree(folder)
-        if "not a valid" not in error.message:
-            raise
-        raise ZeldaError(
-            Code.WORKSPACE_NOT_FOUND,
-            f"The snapshot of {id} is not in .zelda/snapshots",
-            "Restore that folder from where the evaluation ran, or run the suite again.",
-        ) from None
+        raise
 
 
 def _remove_unless_handed_over(folder: Path, seed: Path) -> None:
     if not handed_root(folder):
         remove_tree(folder)
         remove_tree(seed)
-
-
-def _sandboxes(
-    project: Project, origin: Provenance, runtime: Runtime, execute: Executor
-) -> Sandboxes:
-    dotenv = read_dotenv(project.root)
-    try:
-        credentials = find_credentials(os.environ, dotenv, None, project.config.judge_model)
-    except ZeldaError:  # A shell needs no key. It only must not get one.
-        credentials = scripted_credentials("", os.environ)
-    return Sandboxes(
-        project.root,
-        repository_of(project.root, origin.project_folder),
-        runtime,
-        credentials.withheld_from(os.environ),
-        credentials.withheld_from(dotenv),
-        execute,
-    )
 
 
 async def _set_up(sandbox: Sandbox, suite: ResolvedSuite, dialogue: Dialogue) -> None:

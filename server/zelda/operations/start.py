@@ -33,8 +33,6 @@ class Start:
     store: Store
     snapshot: Snapshot
     working: Tree
-    tree: str = ""
-    """What a suite without `repo` or `ref` starts from."""
     _history_trees: dict[tuple[str, Scope], Tree] = field(default_factory=dict)
     _made: dict[tuple[str, str, Scope], tuple[str, dict[str, str]]] = field(default_factory=dict)
     _code_hashes: dict[str, str] = field(default_factory=dict)
@@ -161,6 +159,4 @@ class Start:
 async def capture(project: Project, execute: Executor) -> Start:
     store = open_store(project.root, execute)
     snapshot = await take_snapshot(project, store)
-    start = Start(project, store, snapshot, await read_tree(store, snapshot.tree, snapshot.scope))
-    start.tree, _ = await start.workspace_tree(start.working, start.working)
-    return start
+    return Start(project, store, snapshot, await read_tree(store, snapshot.tree, snapshot.scope))

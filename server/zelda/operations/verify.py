@@ -1,23 +1,22 @@
 """Show, with no model, that suites' checks fail before their solutions and pass with them."""
 
-import os
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from zelda.agent.credentials import read_dotenv, scripted_credentials
 from zelda.analysis.verification import Attempt, Verification, conclude
+from zelda.cleanup import sure_cleanup
 from zelda.config.models import Backend
-from zelda.config.project import Project, load_suites
+from zelda.config.project import Project
 from zelda.config.resolution import ResolvedSuite
-from zelda.errors import Code, ZeldaError
-from zelda.operations.check import findings_for
+from zelda.errors import ZeldaError
+from zelda.operations.choice import choose_suites
 from zelda.operations.dialogue import Dialogue, Question, require_consent
-from zelda.operations.ground import Ground, survey
-from zelda.operations.launch import on_backend
+from zelda.operations.ground import survey_sandboxes
+from zelda.operations.keyless import keyless_sandboxes
 from zelda.operations.questions import ON_THE_HOST
-from zelda.operations.rehearsal import Rehearsal, sure_cleanup
+from zelda.operations.rehearsal import Rehearsal
 from zelda.operations.start import Start, capture
 from zelda.process import Executor
 from zelda.records.evaluation import Provenance
@@ -52,10 +51,8 @@ async def verify(
     on_result: Callable[[Verification], None],
 ) -> list[Verification]:
     """A suite that cannot be tried gets an `error`, and the others still have their turn."""
-    suites = _suites(project, request)
-    findings = findings_for(project, [suite.name for suite in suites])
-    dialogue.point_out([found for found in findings if found.severity == "warning"])
-    ground = await survey(project, suites, dialogue, execute, scripted=False, needs_key=False)
+    suites = choose_suites(project, request.suites, request.cwd, request.backend, dialogue)
+    ground = await survey_sandboxes(project, suites, dialogue, execute)
     for question in ground.questions:
         asked = _CHECKS_ON_THE_HOST if question is ON_THE_HOST else question
         await require_consent(asked, project.root, dialogue)
@@ -66,7 +63,7 @@ async def verify(
     results = []
     async with sure_cleanup() as cleanup:
         history = cleanup.enter_context(start.history(dialogue.inform))
-        sandboxes = _sandboxes(start, ground, execute)
+        sandboxes = keyless_sandboxes(project, start.snapshot.root, ground.runtime, execute)
         folder = workspaces_folder(sandboxes.project) / f"verify-{uuid.uuid4().hex[:8]}"
         cleanup.enter_context(claim(folder))  # `zelda clean` spares it, and the seed of its name.
         cleanup.push_async_callback(sandboxes.close)
@@ -138,22 +135,3 @@ class _Verifier:
     def _progress(self, suite: ResolvedSuite, side: str, trial: int) -> Callable[[str], None]:
         place = f"{suite.name}, {side}, {trial} of {self.trials}"
         return lambda step: self.dialogue.inform(f"{place}: {step}")
-
-
-def _suites(project: Project, request: VerifyRequest) -> list[ResolvedSuite]:
-    suites = load_suites(project, request.suites, request.cwd)
-    if not suites:
-        raise ZeldaError(
-            Code.NO_SUITES,
-            f"There are no suites in {project.test_dir}",
-            "`zelda new --suggest` lists commits to make them from.",
-        )
-    return [on_backend(suite, request.backend) for suite in suites]
-
-
-def _sandboxes(start: Start, ground: Ground, execute: Executor) -> Sandboxes:
-    """The checks need no key. They only must not get one."""
-    root = start.project.root
-    credentials = ground.credentials or scripted_credentials("", os.environ)
-    environ, dotenv = (credentials.withheld_from(env) for env in (os.environ, read_dotenv(root)))
-    return Sandboxes(root, start.snapshot.root, ground.runtime, environ, dotenv, execute)

@@ -13,7 +13,7 @@ from zelda.git import Entry, Store
 from zelda.process import Executor
 from zelda.records.files import write_atomically
 from zelda.workspace.git_state import read_git_state
-from zelda.workspace.listing import new_files
+from zelda.workspace.listing import record_tree
 from zelda.workspace.workspace import Seed
 
 _FILE = "handover.json"
@@ -56,7 +56,7 @@ def handed_seed(folder: Path) -> Seed | None:
 
 async def hand_over(folder: Path, root: Path, seed: Seed, execute: Executor) -> None:
     commits = (await read_git_state(root, execute)).unpushed
-    tree = await _record(folder, root, execute)
+    tree = await record_tree(Store(folder / "ledger", execute, work_tree=root), root)
     handover = _Handover(root.name, [str(seed.folder), seed.commit, seed.tree], tree, commits)
     write_atomically(folder / _FILE, json.dumps(asdict(handover)).encode())
 
@@ -70,7 +70,7 @@ async def personal_work(folder: Path, execute: Executor) -> list[str]:
     try:
         state = await read_git_state(root, execute)
         given = await ledger.entries(handover.tree)
-        now = await ledger.entries(await _record(folder, root, execute))
+        now = await ledger.entries(await record_tree(ledger.over(root), root))
     except (ZeldaError, OSError):
         return ["a git state that cannot be read"]
 
@@ -92,11 +92,3 @@ async def personal_work(folder: Path, execute: Executor) -> list[str]:
 def _load(folder: Path) -> _Handover | None:
     file = folder / _FILE
     return _Handover(**json.loads(file.read_bytes())) if file.exists() else None
-
-
-async def _record(folder: Path, root: Path, execute: Executor) -> str:
-    ledger = Store(folder / "ledger", execute, work_tree=root)
-    root.mkdir(parents=True, exist_ok=True)
-    await ledger.add_changes()
-    await ledger.add(await new_files(ledger, root))
-    return await ledger.write_tree()

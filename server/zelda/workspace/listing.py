@@ -55,3 +55,12 @@ def ignore(store: Store, patterns: list[str]) -> None:
 
 def is_by_product(name: str) -> bool:
     return f"{name}/" in BY_PRODUCTS or name in BY_PRODUCTS
+
+
+async def record_tree(ledger: Store, root: Path) -> str:
+    """The files below `root` as they are now, less the ignored ones."""
+    root.mkdir(parents=True, exist_ok=True)  # Whoever worked there may have removed even this.
+    await ledger.add_changes()
+    if added := await new_files(ledger, root):
+        await ledger.add(added)
+    return await ledger.write_tree()

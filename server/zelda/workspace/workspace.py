@@ -12,7 +12,7 @@ from zelda.errors import Code, ZeldaError
 from zelda.git import Entry, Store
 from zelda.process import Executor
 from zelda.records.evaluation import Evaluation
-from zelda.workspace.listing import BY_PRODUCTS, ignore, is_by_product, new_files
+from zelda.workspace.listing import BY_PRODUCTS, ignore, is_by_product, record_tree
 from zelda.workspace.places import remove_tree, workspaces_folder
 from zelda.workspace.trees import edit_tree
 
@@ -165,11 +165,7 @@ class Workspace:
         return list(await self._ledger.changes(before, await self._record()))
 
     async def _record(self) -> str:
-        self.root.mkdir(parents=True, exist_ok=True)  # The agent may have removed even this.
-        await self._ledger.add_changes()
-        if added := await new_files(self._ledger, self.root):
-            await self._ledger.add(added)
-        self._latest = await self._ledger.write_tree()
+        self._latest = await record_tree(self._ledger, self.root)
         return self._latest
 
     async def remove(self) -> None:
