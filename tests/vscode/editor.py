@@ -119,7 +119,9 @@ class Editor:
 
     def show_tests(self) -> None:
         """The Test Explorer, with the Runs view below it."""
-        self.page.locator(".activitybar").get_by_role("tab", name="Testing").click()
+        tab = self.page.locator(".activitybar").get_by_role("tab", name="Testing")
+        if tab.get_attribute("aria-expanded") != "true":
+            tab.click()
         expect(self.runs_header).to_be_visible()
         if self.runs_header.get_attribute("aria-expanded") == "false":
             self.runs_header.click()
@@ -186,6 +188,7 @@ class Editor:
         return self.page.locator(".terminal-wrapper.active .xterm-rows")
 
     def reload(self) -> None:
+        """A browser stores the layout every few seconds, so editors and views may not come back."""
         with self.page.expect_event("load"):
             self.command("Developer: Reload Window")
 

@@ -99,10 +99,11 @@ def test_a_terminals_run_outlives_a_reload_and_is_stopped_and_resumed(open_edito
     run = machine.zelda(project, "run", "--detach", "--json").json["id"]
 
     expect(editor.row("slow #1")).to_contain_text("Bash until")
-    editor.row("slow #1").click()
-    expect(editor.text).to_contain_text("[go](command:workbench")
     editor.reload()
     expect(editor.status("0/1 done")).to_be_visible()
+    editor.show_tests()
+    editor.row("slow #1").click()
+    expect(editor.text).to_contain_text("[go](command:workbench")
     gates[0].touch()
     expect(editor.text).to_contain_text("Halfway.")
 
