@@ -1,9 +1,6 @@
-// VS Code shows no image from a file in an extension's README, so the packaged one holds them.
+// VS Code shows only http(s) images in an extension's README: none from a file or a data: URL.
 
 import { readFileSync, writeFileSync } from "node:fs";
 
-const inlined = readFileSync("README.md", "utf8").replace(
-  /\]\((media\/\w+\.png)\)/g,
-  (_, file) => `](data:image/png;base64,${readFileSync(file, "base64")})`,
-);
-writeFileSync("dist/README.md", inlined);
+const text = readFileSync("README.md", "utf8").replace(/^!\[.*\]\(media\/\w+\.png\)\n\n/gm, "");
+writeFileSync("dist/README.md", text);
