@@ -63,6 +63,20 @@ def test_the_policy_allows_the_style_and_no_script(browser, results):
     assert page.evaluate("window.ran") is None
 
 
+def test_vs_codes_theme_wins_over_the_systems_and_paper_is_light(browser, results):
+    page = browser.new_page()
+    page.goto(written(shop(results, AGAINST), results))
+
+    def background(system, theme="", media="screen"):
+        page.emulate_media(color_scheme=system, media=media)
+        page.evaluate("theme => document.body.className = theme", theme)
+        return page.evaluate("getComputedStyle(document.body).backgroundColor")
+
+    assert background("light", "vscode-dark") == background("dark")
+    assert background("dark", "vscode-light") == background("light")
+    assert background("dark", media="print") == background("light")
+
+
 def test_a_trial_leads_to_its_evaluation_without_javascript(browser, results):
     page = browser.new_page(java_script_enabled=False, viewport={"width": 375, "height": 700})
     page.goto(written(shop(results, AGAINST), results))
