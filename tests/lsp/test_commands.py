@@ -176,3 +176,12 @@ async def test_unsaved_edits_are_asked_about_and_other_folders_get_no_lens(machi
         assert await editor.refusal("run", project) == "DECLINED"
 
     assert "unsaved" in editor.asked[0] and "CLAUDE.md" in editor.asked[0] and not model.requests
+
+
+async def test_the_extensions_tab_of_a_removed_file_is_no_unsaved_edit(machine):
+    project = machine.project({"zelda/test-a.yaml": suite()})
+    async with editor_on(machine, answer="Cancel", views=True) as editor:
+        editor.open(project / "zelda/test-renamed.yaml", suite())
+        assert await editor.refusal("run", project) == "API_KEY_MISSING"
+
+    assert not editor.asked

@@ -33,7 +33,8 @@ async def run(session: Session, argument: Argument) -> object:
         raise mistake("against and ablate are two experiments, and a run is one")
     path, project = argument.path, argument.project
     dialogue = EditorDialogue(session.server, shows_cost=argument.confirm)
-    await _require_saved_files(session, project, dialogue)
+    if not session.watcher.has_views:  # The extension has saved all but the tabs of removed files.
+        await _require_saved_files(session, project, dialogue)
     request = RunRequest(
         argument.suites or ([str(path)] if suite_name(path) and is_file(path) else []),
         project.root,
