@@ -7,6 +7,7 @@ from tests.report.records import evaluation, store, trials
 from zelda.operations.catalog import Catalog
 from zelda.records.events import Event, append_event
 from zelda.report.rows import LOOSE
+from zelda.runs.plan import Plan
 
 
 @pytest.fixture
@@ -48,6 +49,24 @@ def test_a_run_changes_when_another_grades_its_evaluations_again(catalog):
     catalog.results.save(run.evaluations[0].with_(outcome="failed"))
     shutil.copytree(run.folder.path, catalog.results.path("RUN-again"))
     assert shown(catalog) == [("a failed", "failed")] * 2
+
+
+@pytest.mark.parametrize("cells", [0, 1])
+def test_trials_are_offered_only_where_the_plan_has_some(catalog, cells):
+    run = store(catalog.results, trials("a", 1, 1), summary="Grading RUN-1 again")
+    Plan(cells=run.evaluations * cells).save(run.folder.plan)
+    catalog.refresh()
+    [row] = catalog.rows()
+    assert row.actions.count("addTrials") == cells
+    assert row.description == f"$0.25 · {run.id} · Grading RUN-1 again"
+
+
+def test_evaluations_in_no_run_come_newest_first_with_their_time(catalog):
+    made = [evaluation(timestamp=f"2026-01-0{day}T09:30:00.000Z") for day in (2, 1)]
+    shutil.rmtree(store(catalog.results, made).folder.path)
+    catalog.refresh()
+    times = [row.description.split(" · ")[0] for row in catalog.rows(LOOSE)]
+    assert times == ["2026-01-02 09:30 UTC", "2026-01-01 09:30 UTC"]
 
 
 def test_a_damaged_run_hides_nothing_and_leaves_its_evaluations_loose(catalog):

@@ -95,7 +95,7 @@ async function evaluationsNear({ zelda }: Context, { project, above }: RowNode, 
   )) {
     const below = (part?: string) => zelda.request("runs", { uri: project.uri, id, part });
     for (const row of await below(id === above[0]?.id ? above[1]?.id : undefined).catch(() => [])) {
-      found.push({ ...row, description: `${row.description} · ${id}` });
+      found.push({ ...row, description: [row.description, id].filter(Boolean).join(" · ") });
     }
   }
   return found;

@@ -20,6 +20,7 @@ from zelda.records.files import write_atomically
 from zelda.records.results import Results
 from zelda.report import effects, figures
 from zelda.report.markdown import run_markdown
+from zelda.report.rows import takes_trials
 from zelda.report.text import counted, one_line
 from zelda.runs.plan import Plan
 from zelda.runs.status import read_run, request_cancel
@@ -71,7 +72,7 @@ def _ending(results: Results, id: str) -> tuple[types.MessageType, str, int | No
         text += f". {effects.in_brief(run.comparisons[0])}"
     elif any(evaluation.verdict in ("failed", "ungraded") for evaluation in run.evaluations):
         kind = types.MessageType.Warning
-    closest = effects.closest_to_a_verdict(run)
+    closest = effects.closest_to_a_verdict(run) if takes_trials(run) else None
     return kind, text, trials_to_settle(closest, len(run.comparisons)) if closest else None
 
 

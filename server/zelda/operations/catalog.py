@@ -11,7 +11,7 @@ from zelda.analysis.takeaways import Takeaways, takeaways
 from zelda.editing.survey import Stamp, stamps
 from zelda.errors import ZeldaError
 from zelda.records.results import Results
-from zelda.report.rows import LOOSE, Row, damaged_row, loose_row, rows_below, run_row
+from zelda.report.rows import LOOSE, Row, damaged_row, loose_row, loose_rows, rows_below, run_row
 from zelda.report.text import one_line
 from zelda.runs.control import worker_lives
 from zelda.runs.live import LiveRun
@@ -82,7 +82,7 @@ class Catalog:
             loose = [loose_row(count).with_(revision=count)] * bool(count)
             return [entry.row for entry in self.entries.values()] + loose
         if run == LOOSE:
-            return rows_below([read_member(self.results, id) for id in self._loose()], {}, group)
+            return loose_rows([read_member(self.results, id) for id in self._loose()], group)
         steps = self._live[run].steps if run in self._live else {}
         return rows_below(self.run(run).evaluations, steps, group)
 

@@ -8,7 +8,9 @@ from zelda.errors import ZeldaError
 from zelda.records.evaluation import WORKING_TREE, Evaluation
 from zelda.records.files import Record
 from zelda.report import effects, figures
+from zelda.report.html.plots import when
 from zelda.report.text import counted, one_line
+from zelda.runs.plan import Plan
 from zelda.runs.status import Run
 
 LOOSE = ""
@@ -36,15 +38,16 @@ def run_row(run: Run, *, live: bool) -> Row:
     ended = sum(not evaluation.unfinished for evaluation in run.evaluations)
     progress = f"{ended}/{len(run.evaluations)}" if live else None
     resumable = any(evaluation.status != "done" for evaluation in run.evaluations)
-    planned = run.folder.plan.exists()
+    planned = not live and takes_trials(run)
     actions = ["compare", "rescore", *["resume"] * resumable, *["addTrials"] * planned]
+    facts = [not run.scripted and figures.money(run.cost_usd), run.id, run.file.summary]
     notes = [run.file.phase, run.file.summary, run.reason]
     return Row(
         id=run.id,
         kind="run",
         label=one_line(f"{progress} done" if live else figures.result(run))
         + " (scripted)" * run.scripted,
-        description=run.id if run.scripted else f"{figures.money(run.cost_usd)} · {run.id}",
+        description=one_line(" · ".join(fact for fact in facts if fact), 300),
         tooltip="\n".join(
             one_line(line, 300)
             for line in [run.id, figures.tally(run.evaluations), effects.totals(run), *notes]
@@ -56,6 +59,14 @@ def run_row(run: Run, *, live: bool) -> Row:
     )
 
 
+def takes_trials(run: Run) -> bool:
+    """Not one that grades again, or that a person put together."""
+    try:
+        return run.folder.plan.exists() and bool(Plan.load(run.folder.plan).cells)
+    except ZeldaError:
+        return False
+
+
 def damaged_row(id: str, error: ZeldaError) -> Row:
     said = one_line(f"{error.message}. {error.user_message}", 500)
     return Row(id=id, kind="run", label="unreadable", description=id, tooltip=said, state="error")
@@ -63,6 +74,16 @@ def damaged_row(id: str, error: ZeldaError) -> Row:
 
 def loose_row(count: int) -> Row:
     return Row(id=LOOSE, kind="group", label=f"{counted(count, 'evaluation')} in no run", state="")
+
+
+def loose_rows(evaluations: Sequence[Evaluation], group: str | None) -> list[Row]:
+    """Newest first and with their time, because each of the original's is a first trial."""
+    newest = sorted(evaluations, key=lambda evaluation: evaluation.timestamp, reverse=True)
+    times = {e.id: f"{one_line(when(e.timestamp))} · " for e in newest if e.timestamp}
+    return [
+        row.with_(description=times.get(row.id, "") + row.description)
+        for row in rows_below(newest, {}, group)
+    ]
 
 
 def rows_below(
