@@ -1,6 +1,6 @@
 /** Tells the user what went wrong and what to do about it. */
 
-import { commands, type LogOutputChannel } from "vscode";
+import { commands, type LogOutputChannel, workspace } from "vscode";
 
 import { notify } from "./display";
 import { explain } from "./protocol";
@@ -18,6 +18,7 @@ const REMEDIES: Record<string, [string, string, ...string[]] | undefined> = {
   API_KEY_REFUSED: ["Set API key", "zelda.setKey"],
   CONFIG_NOT_FOUND: ["Initialise project", "zelda.initialise"],
   NO_SUITES: ["New suite", "zelda.newSuite"],
+  SCHEDULER_UNREACHABLE: ["Open setting", "workbench.action.openSettings", "zelda.scheduler"],
   WORKSPACE_UNTRUSTED: ["Manage trust", "workbench.trust.manage"],
 };
 
@@ -27,7 +28,10 @@ export async function showFailure(error: unknown, log: LogOutputChannel): Promis
     return;
   }
   log.error(`${code}: ${message}\n${userMessage}`);
-  const remedy = REMEDIES[code];
+  // A cluster's workers have their own keys, and never get a stored one.
+  const elsewhere =
+    code.startsWith("API_KEY") && workspace.getConfiguration("zelda").get<string>("scheduler");
+  const remedy = elsewhere ? undefined : REMEDIES[code];
   // For a fault in a file, the remedy repeats the message after its place.
   const headline = userMessage.includes(message) ? "" : `${message.replace(/[.\s]+$/, "")}. `;
   const text = headline + userMessage;

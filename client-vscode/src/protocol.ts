@@ -86,7 +86,7 @@ export interface Commands {
 
 export interface Requests {
   projects: [object, Project[]];
-  backend: [InProject, { text: string; tooltip: string; warning: boolean }];
+  backend: [InProject, { text: string; tooltip: string; warning: boolean; remote?: true }];
   runs: [InProject & { id?: string; part?: string }, Row[]];
   standings: [Stored, { suites: Standing[]; ended: boolean; result: string }];
   changes: [Stored, { path: string; before: boolean; after: boolean }[] | null];

@@ -6,6 +6,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.client import LanguageClient
 
+from tests.cluster import Cluster
 from tests.machine import DONE, SCRIPTS, bash, suite, tested_by
 
 pytestmark = pytest.mark.flow
@@ -128,6 +129,28 @@ async def test_errors_carry_their_code_and_a_no_runs_nothing(machine):
         doctor = await editor.command("detectRuntime", project)
 
     assert doctor == machine.zelda(project, "doctor", "--json").json and not model.requests
+
+
+async def test_the_scheduler_setting_sends_a_run_to_the_cluster(machine, tmp_path):
+    project = machine.project({"zelda/test-a.yaml": tested_by("true")})
+    here = machine.serve()
+    with contextlib.closing(Cluster(tmp_path)) as cluster:
+        there = cluster.machine("one").serve()
+        cluster.start_scheduler().start_workers("one")
+        async with editor_on(machine) as editor:
+            settings = {"zelda": {"scheduler": cluster.address}}
+            editor.client.workspace_did_change_configuration(
+                types.DidChangeConfigurationParams(settings)
+            )
+            ask = editor.client.protocol.send_request_async
+            status = await ask("zelda/backend", {"uri": project.as_uri()})
+            started = await editor.command("run", project)
+            await editor.shown.get()
+            run = await editor.command("getRun", project, **started)
+
+    assert [e["outcome"] for e in run["evaluations"]] == ["passed"], editor.asked
+    assert there.requests and not here.requests
+    assert status.text == "cluster (local)" and cluster.address in status.tooltip
 
 
 async def test_an_untrusted_workspace_runs_nothing(machine):

@@ -16,8 +16,12 @@ export async function detectRuntime({ zelda, projects }: Context): Promise<void>
   const diagnosis = await zelda.execute("detectRuntime", { uri: project.uri }).finally(() => {
     progress.close();
   });
-  const severity = diagnosis.problems.length > 0 ? "warning" : "info";
-  await dialog(severity, describe(project.name, diagnosis), {
+  const status = await zelda.request("backend", { uri: project.uri }).catch(() => undefined);
+  const cluster = status?.remote
+    ? `Runs go to a cluster\n${status.tooltip}\n\nWithout zelda.scheduler: `
+    : "";
+  const severity = diagnosis.problems.length > 0 && !cluster ? "warning" : "info";
+  await dialog(severity, cluster + describe(project.name, diagnosis), {
     title: "Close",
     isCloseAffordance: true,
   });

@@ -66,6 +66,10 @@ async def backend(session: Session, request: Request) -> object:
     execution = project.config.execution
     if suite_name(path) and path.parent == project.test_dir:
         execution = load_suites(project, [str(path)])[0].execution
+    if address := session.scheduler_for(project):
+        place = "in containers" if execution.backend == "container" else "without isolation"
+        said = f"Agents run {place} on the workers of {one_line(address)}."
+        return _status(f"cluster ({execution.backend})", said) | {"remote": True}
     if execution.backend == "local":
         return _status("local", "Agents run on this machine without isolation, as configured.")
     runtime = await _runtime(int(time.monotonic() // _RUNTIME_SECONDS))
@@ -83,5 +87,5 @@ def _runtime(period: int) -> asyncio.Task[Runtime]:
     return asyncio.create_task(detect_runtime(execute))
 
 
-def _status(text: str, tooltip: str, *, warning: bool = False) -> object:
+def _status(text: str, tooltip: str, *, warning: bool = False) -> dict[str, object]:
     return {"text": text, "tooltip": tooltip.strip(), "warning": warning}

@@ -32,6 +32,7 @@ class Session:
         def configure(params: types.DidChangeConfigurationParams) -> None:
             self._settings = _mapping(_mapping(params.settings).get("zelda"))
             self.watcher.redraw()
+            self.watcher.tell("projectsChanged")  # The scheduler decides where they run.
 
     @property
     def shows_results(self) -> bool:

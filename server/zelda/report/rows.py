@@ -116,6 +116,7 @@ def _evaluation_row(evaluation: Evaluation, step: str | None) -> Row:
     verdict = evaluation.verdict.replace("_", " ")
     said = f"{verdict} · {_cost([evaluation])} · {figures.duration(evaluation.duration_ms)}"
     lines = [evaluation.id, f"{verdict.capitalize()}: {figures.circumstances(evaluation)}"]
+    lines += [f"On the worker {evaluation.worker}"] * bool(evaluation.worker)
     if error := evaluation.error:
         lines += [error.message, error.user_message]
     actions = ["transcript"] * bool(evaluation.timestamp)
