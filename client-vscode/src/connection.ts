@@ -14,6 +14,8 @@ export class Connection {
   readonly projectsChanged = new EventEmitter<void>();
   readonly runsChanged = new EventEmitter<InProject>();
   readonly runStarted = new EventEmitter<Stored>();
+  /** Until the next start. */
+  crashed = false;
   private readonly server: Server;
   private client: LanguageClient | undefined;
   private wanted = false;
@@ -22,9 +24,17 @@ export class Connection {
     context: ExtensionContext,
     readonly log: LogOutputChannel,
   ) {
-    this.server = new Server(context, log, async (program, onCrash) =>
-      this.listen(createClient(program, await environmentWithKeys(context.secrets), log, onCrash)),
-    );
+    this.server = new Server(context, log, async (program, onCrash) => {
+      this.crashed = false;
+      const crash = () => {
+        this.crashed = true;
+        this.projectsChanged.fire();
+        onCrash();
+      };
+      return this.listen(
+        createClient(program, await environmentWithKeys(context.secrets), log, crash),
+      );
+    });
   }
 
   get running(): boolean {

@@ -49,8 +49,10 @@ def test_a_crashed_server_can_be_restarted(open_editor, project):
     [server] = editor.language_servers()
     server.kill()
     expect(editor.underlines).to_have_count(0)
+    expect(editor.status("Zelda: stopped")).to_be_visible()
     press_button(editor.notification("language server stopped"), "Restart")
     expect(editor.underlines).to_have_count(1)
+    expect(editor.status("Zelda: stopped")).to_have_count(0)
 
 
 def test_an_untrusted_workspace_is_checked_and_cannot_run_anything(

@@ -4,20 +4,36 @@ import { StatusBarAlignment, ThemeColor, window, workspace } from "vscode";
 
 import type { Connection } from "../connection";
 import { inert } from "../display";
+import { RESTART_SERVER } from "../failure";
 import { holds } from "../files";
 import type { Projects } from "../projects";
-import { explain, type Project, type Row } from "../protocol";
+import { explain, type Project, type Requests, type Row } from "../protocol";
 
 export function showStatus(zelda: Connection, projects: Projects): { dispose(): void }[] {
   const backend = window.createStatusBarItem("backend", StatusBarAlignment.Left, -1);
   backend.name = "Zelda: backend";
-  backend.command = "zelda.detectRuntime";
   const progress = window.createStatusBarItem("progress", StatusBarAlignment.Left, -2);
   progress.name = "Zelda: runs";
   progress.command = "zelda.runs.focus";
 
+  const show = ({ text, tooltip, warning }: Requests["backend"][1], command: string) => {
+    backend.text = `${warning ? "$(warning)" : "$(beaker)"} Zelda: ${inert(text)}`;
+    backend.tooltip = inert(tooltip);
+    backend.backgroundColor = warning
+      ? new ThemeColor("statusBarItem.warningBackground")
+      : undefined;
+    backend.command = command;
+    backend.show();
+  };
   const updateBackend = zelda.updater(async () => {
     const project = projects.active ?? projects.all[0];
+    if (zelda.crashed) {
+      show(
+        { text: "stopped", tooltip: "Restart the language server", warning: true },
+        RESTART_SERVER,
+      );
+      return;
+    }
     if (!project || !workspace.isTrusted) {
       backend.hide();
       return;
@@ -27,12 +43,7 @@ export function showStatus(zelda: Connection, projects: Projects): { dispose(): 
     const status = await zelda.request("backend", { uri }).catch((error: unknown) => {
       return { text: "cannot run", tooltip: explain(error).message, warning: true };
     });
-    backend.text = `${status.warning ? "$(warning)" : "$(beaker)"} Zelda: ${inert(status.text)}`;
-    backend.tooltip = inert(`${project.name}\n${status.tooltip}`);
-    backend.backgroundColor = status.warning
-      ? new ThemeColor("statusBarItem.warningBackground")
-      : undefined;
-    backend.show();
+    show({ ...status, tooltip: `${project.name}\n${status.tooltip}` }, "zelda.detectRuntime");
   });
 
   // A notification hides itself, so the result stays here for whoever comes back later.
