@@ -1,12 +1,19 @@
 /** The Test Explorer: its run profiles, and a test run for every run, wherever it was started. */
 
-import { type Disposable, type TestItem, TestRunProfileKind, TestRunRequest, tests } from "vscode";
+import {
+  type Disposable,
+  type TestItem,
+  TestMessage,
+  TestRunProfileKind,
+  TestRunRequest,
+  tests,
+} from "vscode";
 
 import type { Connection } from "../connection";
 import { enterTrials } from "../display";
 import { saveFiles } from "../files";
 import type { Projects } from "../projects";
-import type { Stored, Wish } from "../protocol";
+import { explain, type Problem, type Stored, type Wish } from "../protocol";
 import { showSuites, type SuiteItem } from "./items";
 import { mirror } from "./mirror";
 
@@ -58,8 +65,12 @@ export class Explorer implements Disposable {
     const following: Promise<void>[] = [];
     const launch = async () => {
       for (const uri of new Set(chosen.map(({ project }) => project.uri))) {
-        const suites = chosen.filter((s) => s.project.uri === uri).map(({ suite }) => suite.name);
-        const { runId } = await this.zelda.execute("run", { uri, suites, ...options });
+        const own = chosen.filter(({ project }) => project.uri === uri);
+        const wish = { uri, suites: own.map(({ suite }) => suite.name), ...options };
+        const { runId } = await this.zelda.execute("run", wish).catch((error: unknown) => {
+          this.showRefusal(request, own, explain(error));
+          throw error;
+        });
         following.push(this.follow({ uri, id: runId }, request));
       }
     };
@@ -67,6 +78,17 @@ export class Explorer implements Disposable {
     this.launching = Promise.allSettled([this.launching, launched]);
     await launched.catch(this.zelda.fail);
     await Promise.all(following);
+  }
+
+  /** Or a suite that cannot run would keep its last pass. */
+  private showRefusal(request: TestRunRequest, suites: SuiteItem[], problem: Problem): void {
+    if (problem.code !== "DECLINED") {
+      const run = this.controller.createTestRun(request);
+      for (const { item } of suites) {
+        run.errored(item, new TestMessage(`Not run: ${problem.message}\n${problem.userMessage}`));
+      }
+      run.end();
+    }
   }
 
   /** A run from a lens, from a terminal, or from before a reload. */
