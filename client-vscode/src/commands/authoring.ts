@@ -1,10 +1,12 @@
 /** Commands that make a project or a suite. */
 
-import { commands, Uri, window, workspace } from "vscode";
+import { Uri, window, workspace } from "vscode";
 
 import { enter, notify, openProgress, pick } from "../display";
+import { saveFiles } from "../files";
 import { ZeldaError } from "../protocol";
 import type { Context } from "./context";
+import { inTerminal } from "./terminal";
 
 export async function initialise({ zelda, projects }: Context): Promise<void> {
   const folders = (workspace.workspaceFolders ?? []).map(({ name, uri }) => ({ label: name, uri }));
@@ -35,7 +37,8 @@ export async function newSuite({ zelda, projects }: Context): Promise<void> {
   }
 }
 
-export async function newSuiteFromCommit({ zelda, projects }: Context): Promise<void> {
+export async function newSuiteFromCommit(context: Context): Promise<void> {
+  const { zelda, projects } = context;
   const project = await projects.choose();
   if (!project) {
     return;
@@ -54,6 +57,7 @@ export async function newSuiteFromCommit({ zelda, projects }: Context): Promise<
   await window.showTextDocument(Uri.parse(uri));
   const next = `Review the prompt and criteria of ${name}. Verify shows, without a key, that its tests fail before the commit and pass with it.`;
   if (await notify("info", next, "Verify")) {
-    await commands.executeCommand("zelda.verifySuite");
+    await saveFiles();
+    await inTerminal(context, project, "verify", name);
   }
 }

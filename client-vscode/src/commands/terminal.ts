@@ -19,7 +19,12 @@ export async function verifySuite(context: Context): Promise<void> {
 }
 
 /** As a task, whose terminal stays open at the end, so that an error can be read. */
-async function inTerminal({ zelda }: Context, project: Project, command: string, subject: string) {
+export async function inTerminal(
+  { zelda }: Context,
+  project: Project,
+  command: string,
+  subject: string,
+) {
   const [program, ...options] = await zelda.request("program", {});
   const cwd = Uri.parse(project.uri).fsPath;
   const execution = new ProcessExecution(program, [...options, command, "--", subject], { cwd });
