@@ -17,6 +17,7 @@ const REMEDIES: Record<string, [string, string, ...string[]] | undefined> = {
   API_KEY_MISSING: ["Set API key", "zelda.setKey"],
   API_KEY_REFUSED: ["Set API key", "zelda.setKey"],
   CONFIG_NOT_FOUND: ["Initialise project", "zelda.initialise"],
+  NO_FOLDER: ["Open folder", "workbench.action.files.openFolder"],
   NO_SUITES: ["New suite", "zelda.newSuite"],
   SCHEDULER_UNREACHABLE: ["Open setting", "workbench.action.openSettings", "zelda.scheduler"],
   WORKSPACE_UNTRUSTED: ["Manage trust", "workbench.trust.manage"],
