@@ -188,7 +188,7 @@ class Editor:
         return self.page.locator(".terminal-wrapper.active .xterm-rows")
 
     def reload(self) -> None:
-        """A browser stores the layout every few seconds, so editors and views may not come back."""
+        """VS Code restores neither a transcript nor the Testing view."""
         with self.page.expect_event("load"):
             self.command("Developer: Reload Window")
 

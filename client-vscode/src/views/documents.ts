@@ -15,7 +15,7 @@ import type { Text } from "../protocol";
 
 const SCHEME = "zelda";
 
-/** The URI holds the whole request, so that the document comes back after a reload. */
+/** The URI holds the whole request, so that nothing need be kept for it. */
 export function documentUri(path: string, text: Text): Uri {
   return Uri.from({ scheme: SCHEME, path: `/${path}`, query: JSON.stringify(text) });
 }
