@@ -28,7 +28,6 @@ export class Connection {
       this.crashed = false;
       const crash = () => {
         this.crashed = true;
-        this.projectsChanged.fire();
         onCrash();
       };
       return this.listen(

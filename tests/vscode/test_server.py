@@ -50,6 +50,7 @@ def test_a_crashed_server_can_be_restarted(open_editor, project):
     server.kill()
     expect(editor.underlines).to_have_count(0)
     expect(editor.status("Zelda: stopped")).to_be_visible()
+    assert not editor.language_servers()
     press_button(editor.notification("language server stopped"), "Restart")
     expect(editor.underlines).to_have_count(1)
     expect(editor.status("Zelda: stopped")).to_have_count(0)
