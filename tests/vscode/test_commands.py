@@ -3,12 +3,14 @@
 import json
 import re
 import shutil
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 import yaml
 from playwright.sync_api import expect
 
-from tests.machine import LOCAL, commit_all, write
+from tests.machine import LOCAL, commit_all, eventually, write
 from tests.vscode.editor import press_button
 
 pytestmark = pytest.mark.surroundings
@@ -28,6 +30,13 @@ def demo_script(project):
 
 def stored_results(project):
     return [json.loads(path.read_text()) for path in project.glob(".zelda/runs/*/result.json")]
+
+
+def files_with(text, folder):
+    for file in filter(Path.is_file, folder.rglob("*")):
+        with suppress(FileNotFoundError):  # VS Code is still running.
+            if text.encode() in file.read_bytes():
+                yield file
 
 
 def test_fix_a_mistake_run_the_suite_and_read_the_result(open_editor, project, machine):
@@ -100,6 +109,7 @@ def test_from_an_empty_folder_to_a_run_with_a_stored_key(open_editor, project, m
     editor.choose("Fix the crash with an empty basket")
     expect(editor.text).to_contain_text("test_fix.py")
     editor.command("Zelda: New suite")
+    expect(editor.page.get_by_text("The suite's name").first).to_be_visible()
     editor.answer("blank")
     expect(editor.text).to_contain_text("Describe the task here")
 
@@ -116,6 +126,5 @@ def test_from_an_empty_folder_to_a_run_with_a_stored_key(open_editor, project, m
     expect(editor.status("blank ").filter(has_not_text="error")).to_be_visible()
 
     assert model.requests[0].headers["x-api-key"] == key
-    files = [file for file in tmp_path.rglob("*") if file.is_file()]
-    assert not [file for file in files if key.encode() in file.read_bytes()]
-    assert any(b"from the editor's secret storage" in file.read_bytes() for file in files)
+    eventually(lambda: list(files_with("from the editor's secret storage", tmp_path)))
+    assert list(files_with(key, tmp_path)) == []

@@ -46,6 +46,8 @@ def test_a_failing_criterion_shows_on_its_line_as_text(open_editor, project, mac
     expect(editor.hover.locator("a[data-href], img, script, .codicon-bug")).to_have_count(0)
 
     editor.fold_test_explorer()
+    expect(editor.row("1 failed, 1 error")).to_be_visible()  # Until then its rows are redrawn.
+    expect(editor.row("basket #1")).to_contain_text("failed")
     editor.context_menu(editor.row("basket #1"), "Show report")
     expect(editor.preview).to_contain_text("<script>alert(1)</script>")
     expect(editor.preview.locator("a[href^=command], img, script")).to_have_count(0)
@@ -102,6 +104,7 @@ def test_a_terminals_run_outlives_a_reload_and_is_stopped_and_resumed(open_edito
     editor.reload()
     expect(editor.status("0/1 done")).to_be_visible()
     editor.show_tests()
+    expect(editor.row("slow #1")).to_contain_text("Bash until")
     editor.row("slow #1").click()
     expect(editor.text).to_contain_text("[go](command:workbench")
     gates[0].touch()
