@@ -129,6 +129,7 @@ async def test_errors_carry_their_code_and_a_no_runs_nothing(machine):
         doctor = await editor.command("detectRuntime", project)
 
     assert doctor == machine.zelda(project, "doctor", "--json").json and not model.requests
+    assert b"Traceback" not in await editor.client._server.stderr.read()
 
 
 async def test_the_scheduler_setting_sends_a_run_to_the_cluster(machine, tmp_path):

@@ -1,6 +1,7 @@
 """Route the `zelda.server.*` commands and the extension's own requests to what does the work."""
 
 import contextlib
+import logging
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -65,6 +66,14 @@ def register(session: Session) -> None:
         add_command(name, target)
     for name, target in _REQUESTS.items():
         add_request(name, target)
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
+
+
+def _is_no_refusal(record: logging.LogRecord) -> bool:
+    """pygls logs a traceback for every error that it sends, as if the server were at fault."""
+    error = record.exc_info and record.exc_info[1]
+    refused = isinstance(error, JsonRpcException) and isinstance(error.__context__, ZeldaError)
+    return not refused
 
 
 @contextlib.contextmanager
