@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.machine import SCRIPTS, commit_all
+from tests.machine import SCRIPTS, commit_all, suite
 from tests.surroundings import REPOSITORY
 
 pytestmark = pytest.mark.surroundings
@@ -57,4 +57,8 @@ def test_the_demo_passes_in_a_fresh_environment(package, source, machine, tmp_pa
 
     assert "scripted" in output
     assert "passed" in output
+    project = machine.project({"zelda/test-a.yaml": suite()})
+    without_dask = [venv / "bin" / "zelda", "run", "--scheduler", "tcp://127.0.0.1:1"]
+    refusal = subprocess.run(without_dask, cwd=project, env=env, capture_output=True, text=True)
+    assert "CLUSTER_NOT_INSTALLED" in refusal.stderr
     shutil.rmtree(venv)  # Half a gigabyte, and pytest keeps the folders of its last three runs.

@@ -40,8 +40,8 @@ def measure(folder):
         seconds, many = _run(machine, project, cluster, 1000)
     ideal = 1000 * SECONDS / (WORKERS * SLOTS)
     yield Row("1,000 evaluations on 64 slots, beside the ideal, s", seconds, ideal, 1.11)
-    for what, ours, peer in zip(["the run's worker", "the command"], many, few, strict=True):
-        yield Row(f"peak memory of {what} with 1,000, beside 128, MB", ours, peer, 1.1)
+    yield Row("the client's peak memory with 1,000, beside 128, MB", many[0], few[0], 1.1)
+    yield Row("the same for the terminal, which ends by reading them all, MB", many[1], few[1])
 
 
 def _run(machine, project, cluster, trials):
@@ -58,5 +58,5 @@ def _run(machine, project, cluster, trials):
                 peaks[number] = max(peaks[number], process.memory_info().rss / 1e6)
         time.sleep(0.05)
     seconds = time.perf_counter() - started
-    assert f"completed: {trials} passed" in (machine.folder / "output").read_text()
+    assert f"completed: {trials:,} passed" in (machine.folder / "output").read_text()
     return seconds, peaks

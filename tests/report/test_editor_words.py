@@ -8,6 +8,7 @@ from zelda.analysis.comparison import comparisons_within
 from zelda.analysis.takeaways import takeaways
 from zelda.records.evaluation import PieceUse
 from zelda.report.annotations import criterion_note, piece_notes
+from zelda.report.effects import in_brief
 from zelda.report.standings import standings
 from zelda.report.transcript_text import transcript_text
 from zelda.setup.pieces import Piece
@@ -90,3 +91,10 @@ def test_an_agents_text_stays_text_in_hovers_and_transcripts(results):
     assert not [tag for tag in ("<a ", "<img", "<script", "<h1") if tag in page]
     text = transcript_text(first, results.transcript(first.id), [])
     assert "\x1b" not in text and "\n# h" not in text and "\n  # h" in text
+
+
+@pytest.mark.parametrize(("passed", "advice"), [(6, "harder suite"), (0, "easier"), (3, "Too few")])
+def test_a_tie_at_the_ceiling_or_the_floor_asks_for_another_suite(passed, advice):
+    made = trials("a", passed, 6) + trials("a", passed, 6, variant="ref:HEAD")
+    [comparison] = comparisons_within(made)
+    assert advice in in_brief(comparison) and "does not show" in in_brief(comparison)

@@ -172,7 +172,7 @@ def _trials(
     if not can_reach_a_verdict(trials, comparisons):
         dialogue.warn(
             "These trials are too few: they could not reach a verdict even with a perfect split. "
-            f"--trials {enough} would find a large effect."
+            f"{enough} trials of each suite would find a large effect."
         )
     return trials
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from zelda.errors import Code, ZeldaError
 from zelda.operations.dialogue import Dialogue
-from zelda.records.evaluation import Evaluation
+from zelda.records.evaluation import WITHOUT, Evaluation
 from zelda.report.figures import duration, money
 from zelda.report.text import counted
 from zelda.runs.estimate import Estimate
@@ -28,7 +28,10 @@ class Outlook:
     def sentences(self) -> Iterator[str]:
         size = f"{counted(len(self.coming), 'evaluation')}, {self._jobs} at a time"
         suites, variants = {e.suite for e in self.coming}, {e.variant: None for e in self.coming}
-        if len(variants) > 1:
+        if pieces := [name.removeprefix(WITHOUT) for name in variants if name.startswith(WITHOUT)]:
+            each = "each of " * (len(pieces) > 1) + ", ".join(pieces)
+            yield f"{counted(len(suites), 'suite')}, with the whole set-up and without {each}."
+        elif len(variants) > 1:
             yield f"{counted(len(suites), 'suite')}, with each of: {', '.join(variants)}."
         if self.plan.script:
             yield f"{size}."

@@ -29,8 +29,8 @@ class Record(BaseModel):
     def as_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
 
-    def save(self, path: Path) -> None:
-        write_atomically(path, self.model_dump_json(indent=2).encode() + b"\n")
+    def save(self, path: Path, *, durable: bool = True) -> None:
+        write_atomically(path, self.model_dump_json(indent=2).encode() + b"\n", durable=durable)
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -52,14 +52,18 @@ def damaged(path: Path, cause: str | None) -> ZeldaError:
     )
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """A reader, a kill or a full disk finds the old file or the new one, never a part."""
+def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
+    """A reader, a kill or a full disk finds the old file or the new one, never a part.
+
+    So does a power cut, unless it is not `durable`, which spares the wait for the disk.
+    """
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
         with draft.open("wb") as file:
             file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

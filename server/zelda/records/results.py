@@ -77,8 +77,8 @@ class Results:
         except (AttributeError, TypeError):
             raise damaged(file, "its details are not the original's") from None
 
-    def save(self, evaluation: Evaluation) -> None:
-        evaluation.save(self.path(evaluation.id) / "result.json")
+    def save(self, evaluation: Evaluation, *, durable: bool = True) -> None:
+        evaluation.save(self.path(evaluation.id) / "result.json", durable=durable)
 
     def previous_file(self, id: str) -> Path:
         return self.path(id) / "result.previous.json"

@@ -144,6 +144,14 @@ def meaning(comparison: Comparison) -> str:
             "One side leads, but the trials without a grade could undo that. "
             "This does not show that the two are the same."
         )
+    total = comparison.total
+    passes, trials = total.passed + total.baseline_passed, total.n + total.baseline_n
+    if total.n and total.baseline_n and passes in (0, trials):
+        happened, wanted = ("Every", "a harder") if passes else ("No", "an easier")
+        return (
+            f"{happened} trial passed on either side, so {wanted} suite would say more than further "
+            "trials. This does not show that the two are the same."
+        )
     return (
         "Too few trials to say. This does not show that the two are the same: "
         "the true difference may lie anywhere in its interval."
@@ -231,7 +239,10 @@ def caveats(comparison: Comparison) -> list[str]:
 
 def rate_change(change: Change | None) -> str:
     """Such as `+40 points (+12 to +61)`."""
-    return _change(change, lambda share: _signed(100 * share, 0), " points") if change else "–"
+    if not change:
+        return "–"
+    unit = " point" if abs(round(100 * change.difference)) == 1 else " points"
+    return _change(change, lambda share: _signed(100 * share, 0), unit)
 
 
 def _change(change: Change, shown: Callable[[float], str], unit: str = "") -> str:

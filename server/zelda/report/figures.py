@@ -1,11 +1,12 @@
 """Numbers and states in the same words everywhere."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from zelda.analysis.statistics import wilson
 from zelda.records.evaluation import WORKING_TREE, Evaluation
 from zelda.records.transcript import LIMITS
+from zelda.report.text import counted
 from zelda.runs.status import Run
 
 
@@ -48,7 +49,12 @@ def label(evaluation: Evaluation) -> str:
 
 def tally(evaluations: Sequence[Evaluation]) -> str:
     counts = Counter(evaluation.verdict.replace("_", " ") for evaluation in evaluations)
-    return ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common()) or "empty"
+    return in_words(counts.most_common()) or "empty"
+
+
+def in_words(counts: Iterable[tuple[str, int]]) -> str:
+    """Such as `3 passed, 2 errors`."""
+    return ", ".join(counted(n, what) if what == "error" else f"{n:,} {what}" for what, n in counts)
 
 
 def headline(run: Run) -> str:

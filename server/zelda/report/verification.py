@@ -8,6 +8,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from zelda.analysis.verification import Attempt, Verification
+from zelda.report.figures import in_words
 from zelda.report.terminal import facts, indented, plain, problem
 
 _COLOURS = {"verified": "green", "invalid": "red", "flaky": "red", "error": "magenta"}
@@ -37,8 +38,9 @@ def verification_view(one: Verification) -> Group:
 
 
 def verification_summary(found: Sequence[Verification]) -> Text:
-    counts = Counter(one.status for one in found)
-    return plain(", ".join(f"{count} {status}" for status, count in counts.items()))
+    """Of one suite it repeats the reason, which its output may have pushed off the screen."""
+    said = in_words(Counter(one.status for one in found).items())
+    return plain(f"{said}. {found[0].reason}" if len(found) == 1 and found[0].output else said)
 
 
 def _tally(attempts: Sequence[Attempt]) -> str:

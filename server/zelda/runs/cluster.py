@@ -32,6 +32,8 @@ async def connect(address: str) -> AsyncIterator["Client"]:
             "A scheduler needs Dask, which this Zelda was installed without",
             "Install it again with its `cluster` extra: pip install '/path/to/zelda[cluster]'.",
         ) from None
+    # Or the client would keep its last thousand batches of messages, records and all.
+    importlib.import_module("dask").config.set({"distributed.admin.low-level-log-length": 0})
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # We say it, with a remedy.
     warnings.filterwarnings("ignore", "Mismatched versions found")  # Of NumPy and the like.
     async with contextlib.AsyncExitStack() as stack:

@@ -77,7 +77,8 @@ def add_batch(results: Results, run: RunFolder, plan: Plan, trials: Sequence[int
     for slot in plan.next_batch(trials):
         record = plan.record(slot)
         slots[id := results.new_evaluation_id(record.suite)] = slot
-        enlist(results, run, record.with_(id=id))
+        # `resume` makes one that a power cut damaged again, from the plan.
+        results.save(record.with_(id=id, run_id=run.id), durable=False)
     plan.with_(slots=plan.slots | slots).save(run.plan)
     return list(slots)
 
