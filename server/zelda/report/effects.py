@@ -149,8 +149,8 @@ def meaning(comparison: Comparison) -> str:
     if total.n and total.baseline_n and passes in (0, trials):
         happened, wanted = ("Every", "a harder") if passes else ("No", "an easier")
         return (
-            f"{happened} trial passed on either side, so {wanted} suite would say more than further "
-            "trials. This does not show that the two are the same."
+            f"{happened} trial passed on either side, so {wanted} suite would say more than "
+            "further trials. This does not show that the two are the same."
         )
     return (
         "Too few trials to say. This does not show that the two are the same: "

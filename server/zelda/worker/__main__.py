@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from zelda.records.files import write_atomically
 from zelda.records.run_folder import RunFolder
-from zelda.worker.watchdog import guarded
+from zelda.worker.guard import guarded
 
 # Readers take the lock for an instant, to see whether anyone holds it.
 _LOCK_SECONDS = 2

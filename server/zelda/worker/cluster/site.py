@@ -20,9 +20,9 @@ from zelda.runs.cluster import on_worker, workers_runtime
 from zelda.runs.plan import Plan
 from zelda.worker.cluster import sweep
 from zelda.worker.cluster.messages import Brief
+from zelda.worker.guard import guarded
 from zelda.worker.host import open_host
 from zelda.worker.trials import Trials
-from zelda.worker.watchdog import guarded
 from zelda.workspace.places import cache_folder
 
 # A client that was killed says no goodbye. If it was only slow, it sends the snapshot again.
