@@ -11,6 +11,7 @@ from typing import Any, Protocol
 from zelda.agent.agent import run_agent
 from zelda.agent.credentials import Credentials
 from zelda.agent.recorder import Recorder
+from zelda.agent.script import in_a_script
 from zelda.cleanup import to_the_end
 from zelda.config.resolution import ResolvedSuite
 from zelda.errors import explain
@@ -96,7 +97,8 @@ async def evaluate(trial: Trial, host: Host, listener: Listener) -> Evaluation:
     except asyncio.CancelledError:
         ending = {"status": "cancelled"}
     except Exception as error:
-        ending = {"status": "error", "error": Failure.of(explain(error))}
+        cause = in_a_script(explain(error)) if trial.record.scripted else explain(error)
+        ending = {"status": "error", "error": Failure.of(cause)}
     # A cancel that comes this late has nothing left to stop.
     await to_the_end(asyncio.create_task(cleanup.aclose()))
 

@@ -157,3 +157,24 @@ def test_preview_needs_no_key_and_exposes_what_is_broken(machine):
         ran.json["problems"], ["docs/gone.md", "tickets", "bad/SKILL.md"], strict=True
     ):
         assert word in problem
+
+
+def test_what_makes_a_comparison_empty_is_said_and_passes_no_gate(machine):
+    files = {"zelda/test-a.yaml": tested_by("no-such-runner"), "CLAUDE.md": "Old."}
+    edits = {"CLAUDE.md": "See @docs/missing.md", ".claude/agents/a.md": "No front matter."}
+    project = write(machine.project(files), edits)
+    compare = ["run", "--against", "HEAD", "--trials", 1, "--fail-if-worse"]
+    assert machine.zelda(project, *compare, "--junit", "refused.xml").code == 2
+    assert not (project / "refused.xml").exists()
+    machine.serve()
+
+    skipped = machine.zelda(project, *compare, "--budget", 0)
+    assert skipped.code == 1 and "Nothing was compared" in skipped.err
+    assert "docs/missing.md" in skipped.err and "a.md has no description" in skipped.err
+
+    ran = machine.zelda(project, *compare)
+    assert ran.err.count("exited with 127") == ran.out.count("exited with 127") == 1
+    assert "--trials 19" in ran.out and "100 more" not in ran.out
+    listed = machine.zelda(project, "list", "latest", "--json").json["evaluations"]
+    assert len(listed) == 2 and all(e["id"] in ran.out for e in listed)
+    assert "a #1 (ref:HEAD) failed" in machine.zelda(project, "show", "--transcript").out

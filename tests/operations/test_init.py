@@ -2,6 +2,7 @@ import pytest
 
 from tests.machine import write
 from zelda.config.project import load_project, load_suites
+from zelda.config.toolchain import detect_toolchain
 from zelda.operations.check import check
 from zelda.operations.init import initialise
 
@@ -65,3 +66,18 @@ def test_init_keeps_what_exists_unless_forced(tmp_path):
 
     initialise(tmp_path, force=True)
     assert "# agentboxPath" in (tmp_path / "zelda.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("files", "wanted"),
+    [
+        (
+            {"requirements/tests.in": "", "requirements/tests.txt": ""},
+            "-r requirements/tests.in -e .",
+        ),
+        ({"pyproject.toml": "[project.optional-dependencies]\ntests = []"}, "-e '.[tests]'"),
+    ],
+)
+def test_the_dependencies_of_python_tests_are_installed(tmp_path, files, wanted):
+    toolchain = detect_toolchain(write(tmp_path, {"setup.py": "", **files}))
+    assert toolchain.setup_command.endswith(f"install -q {wanted} pytest")

@@ -33,7 +33,7 @@ from zelda.sandbox.detection import (
         (
             MISSING,
             Completed(125, stderr="Error: bad storage"),
-            Runtime(None, "Podman is installed, but `podman info` failed: Error: bad storage"),
+            Runtime(None, "Podman is installed, but `podman info` failed: Error: bad storage."),
         ),
     ],
 )

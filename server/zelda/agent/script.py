@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import ConfigDict, Field
 
 from zelda.config.loading import load_model
-from zelda.errors import Code
+from zelda.errors import Code, ZeldaError
 from zelda.records.files import Record
 
 
@@ -51,3 +51,14 @@ class Script(Parts):
 
 def load_script(path: Path) -> Script:
     return load_model(path, Script, Code.SCRIPT_INVALID)
+
+
+def in_a_script(error: ZeldaError) -> ZeldaError:
+    """With a remedy that fits a scripted model, where the error is a model's."""
+    if error.code == Code.JUDGE_API_FAILED:
+        return ZeldaError(
+            error.code, error.message, "Give the script's `judge` a ruling for each criterion."
+        )
+    if error.code == Code.EXECUTION_SESSION_FAILED and "The script has no" in error.message:
+        return ZeldaError(error.code, error.message, "Complete the script, and start a new run.")
+    return error

@@ -104,10 +104,14 @@ class Session:
             await asyncio.sleep(0.05)
         for server in servers:
             if server["status"] not in ("connected", "disabled"):
-                cause = self.recorder.redact(server.get("error") or server["status"])
+                cause = server.get("error") or server["status"]
+                # Of a program that is missing, Claude Code gives the transport's name.
+                if program := dict(server.get("config") or {}).get("command"):
+                    cause = cause.replace('"stdio"', f'"{program}"')
+                said = f"The MCP server '{server['name']}' did not start: {cause}"
                 raise ZeldaError(
                     Code.MCP_SERVER_FAILED,
-                    f"The MCP server '{server['name']}' did not start: {cause}",
+                    self.recorder.redact(said),
                     "Fix it in .mcp.json, or install what it needs in setupCommand.",
                 )
 

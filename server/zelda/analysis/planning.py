@@ -21,6 +21,14 @@ def trials_for_a_large_effect(suites: int, comparisons: int) -> int:
     return max(math.ceil(in_all / suites - 1e-9), 2)
 
 
+def trials_short_of_a_large_effect(comparison: Comparison, comparisons: int) -> int:
+    """How many more of each suite it would take to have those."""
+    if not (strata := shared(comparison.strata)):
+        return 0
+    have = min(min(stratum.n, stratum.baseline_n) for stratum in strata)
+    return max(trials_for_a_large_effect(len(strata), comparisons) - have, 0)
+
+
 def can_reach_a_verdict(trials: Sequence[int], comparisons: int, batch: int = 1) -> bool:
     """With a perfect split. `trials` has each suite's, for one side."""
     return permutation_p([Stratum(n, n, 0, n) for n in trials]) <= alpha_of(batch) / comparisons

@@ -1,5 +1,6 @@
 """What repeated checks, before a solution and with it, show about a suite."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -8,6 +9,7 @@ from zelda.errors import ZeldaError
 
 Result = Literal["passed", "failed", "unmeasured"]
 Status = Literal["verified", "unproven", "invalid", "flaky", "skipped", "error"]
+_NOT_INSTALLED = re.compile("No module named|Cannot find (module|package)|: (command )?not found")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ def conclude(
     def found(status: Status, reason: str, shown: Attempt | None = None) -> Verification:
         reason += f" ({shown.reason})." if shown else "."
         output = shown.output if shown else ""
+        if status == "invalid" and _NOT_INSTALLED.search(output):
+            reason += " Something is not installed: add it to setupCommand."
         return Verification(suite, backend, status, reason, before, after, output)
 
     for attempts, when in ((before, "before the solution"), (after, "with the solution")):

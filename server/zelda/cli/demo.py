@@ -6,7 +6,7 @@ from zelda.cli.output import JsonFlag, console
 
 
 def demo(as_json: JsonFlag = False) -> None:
-    """See an edit to CLAUDE.md put to the test, with a scripted model and no key."""
+    """Test an edit to CLAUDE.md, with a scripted model and no key."""
     import asyncio
 
     from zelda.cli.driving import drive_run

@@ -1,6 +1,7 @@
 """What the commands that start a worker have in common."""
 
 import asyncio
+import os
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -34,7 +35,10 @@ def drive(
         )
     for file in filter(None, [ending.junit, ending.markdown]):  # Fail now, not after the run.
         file.parent.mkdir(parents=True, exist_ok=True)
+        is_new = not os.path.lexists(file)
         file.open("ab").close()
+        if is_new:  # A run that is refused must not leave an empty report.
+            file.unlink()
 
     async def go() -> int:
         run = await start(load_project(folder or Path.cwd()), TerminalDialogue(yes=yes))

@@ -89,7 +89,10 @@ def verify(
     yes: options.Yes = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show that suites' checks fail before the solution and pass with it. Needs no key."""
+    """Try suites' checks, without a key.
+
+    They should fail before the solution, and pass with it.
+    """
     import asyncio
 
     from zelda.analysis.verification import Verification

@@ -8,6 +8,8 @@ import typer
 from zelda.cli.options import Id
 from zelda.cli.output import JsonFlag, console, print_json
 
+_NEWEST = 15
+
 
 def show(
     id: Id = "latest",
@@ -54,34 +56,45 @@ def show(
         asyncio.run(watch.replay(read_run(results, id), results))
     if results.is_run(id):
         run = read_run(results, id)
-        shown = [evaluation.id for evaluation in run.evaluations if evaluation.timestamp]
+        shown = [evaluation for evaluation in run.evaluations if evaluation.timestamp]
         if as_json:
             return print_json(run_json(run))
         terminal.print(run_view(run, results, coverage=coverage))
     else:
-        evaluation, shown = read_evaluation(results, id), [id]
+        shown = [evaluation := read_evaluation(results, id)]
         if as_json:
             return print_json(evaluation.as_json() | evaluation_json(evaluation))
         view = views.evaluation_view(evaluation, results.patch(id))
         terminal.print(stack(view, views.provenance_view(evaluation)))
     for one in shown:
-        if transcript and (stored := results.transcript(one)):
+        if len(shown) > 1 and (transcript or diff):
+            terminal.print("", views.heading(one), sep="\n")
+        if transcript and (stored := results.transcript(one.id)):
             terminal.print("", views.transcript_view(stored))
-        if diff and (patch := results.patch(one)):
+        if diff and (patch := results.patch(one.id)):
             terminal.print("", views.diff_view(patch), sep="\n", soft_wrap=True)
     return None
 
 
-def list_(as_json: JsonFlag = False) -> None:
+def list_(
+    run: Annotated[
+        str | None, typer.Argument(metavar="RUN", help="Only this run and its evaluations.")
+    ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="On a terminal too, more than the newest.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
     """List the stored runs and evaluations, newest first."""
     from zelda.config.project import load_project
-    from zelda.operations.listing import list_results
+    from zelda.operations.listing import list_results, list_run
     from zelda.records.results import Results
     from zelda.report import list_view
     from zelda.report.shapes import evaluation_json, run_summary_json
     from zelda.report.terminal import problem
 
-    listing, terminal = list_results(Results(load_project(Path.cwd()).results_dir)), console()
+    results, terminal = Results(load_project(Path.cwd()).results_dir), console()
+    listing = list_results(results) if run is None else list_run(results, run)
     if as_json:
         print_json(
             {
@@ -93,14 +106,19 @@ def list_(as_json: JsonFlag = False) -> None:
     elif not (listing.evaluations or listing.runs):
         terminal.print("No results yet. `zelda run` makes some.")
     else:
-        tables = [list_view.run_rows(listing.runs), list_view.evaluation_rows(listing.evaluations)]
+        most = _NEWEST if terminal.is_terminal and not (run or everything) else None
+        runs, evaluations = listing.runs[:most], listing.evaluations[:most]
+        tables = [list_view.run_rows(runs), list_view.evaluation_rows(evaluations)]
         tables = [rows for rows in tables if len(rows) > 1]
         for rows in tables:
             if terminal.is_terminal and len(rows) < 500:
-                terminal.print(*list_view.coloured(rows), sep="\n", soft_wrap=True)
+                lines = list_view.coloured(rows)
+                terminal.print(*lines, sep="\n", no_wrap=True, overflow="ellipsis")
             else:
                 print("\n".join(list_view.aligned(rows)))
             print(end="" if rows is tables[-1] else "\n")
+        if (runs, evaluations) != (listing.runs, listing.evaluations):
+            terminal.print("\nThese are the newest. `zelda list --all` has the rest.", style="dim")
     for error in listing.damaged:
         console(stderr=True).print(problem(error.as_json(), "warning"))
 
@@ -110,7 +128,10 @@ def compare(
     second: Annotated[str, typer.Argument(metavar="B", help="The one to hold against it.")],
     as_json: JsonFlag = False,
 ) -> None:
-    """Compare two evaluations, or give a verdict on run B against run A."""
+    """Compare two evaluations, or two runs.
+
+    Of two runs it gives a verdict on B against A, by the trials of their working trees.
+    """
     from zelda.config.project import load_project
     from zelda.operations.compare import compare as read_both
     from zelda.records.results import Results

@@ -89,6 +89,9 @@ def conclude(run: Run, results: Results, ending: Ending) -> int:
             plain(f"{rate:.4g}% passed, which is under --fail-under {ending.fail_under:g}.", "red")
         )
         return 1
+    if ending.fail_if_worse and not any(c.change and not c.piece for c in run.comparisons):
+        errors.print(plain("Nothing was compared, so --fail-if-worse cannot pass.", "red"))
+        return 1
     worse = any(c.verdict == "worse" and not c.piece for c in run.comparisons)
     return int(ending.fail_if_worse and worse)
 

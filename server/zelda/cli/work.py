@@ -16,7 +16,7 @@ def apply(
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Put an evaluation's changes into the project: all of them or none."""
+    """Put an evaluation's changes into the project. It is all or none."""
     import asyncio
 
     from zelda.config.project import load_project

@@ -15,7 +15,7 @@ def shell(
         str, typer.Argument(metavar="ID", help="An evaluation's id, a unique start, or latest.")
     ] = "latest",
 ) -> None:
-    """Open a shell in an evaluation's workspace, in the same kind of sandbox."""
+    """Open a shell in an evaluation's workspace. It gets the same kind of sandbox."""
     import asyncio
 
     from zelda.cli.dialogue import TerminalDialogue

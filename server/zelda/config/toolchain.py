@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import tomllib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,6 +30,16 @@ _PYTHON_LOCKS = {
     "Pipfile.lock": ("pipenv sync --dev", "pipenv run"),
 }
 _PYTHON_FILES = ("pyproject.toml", "setup.py", "requirements.txt", "Pipfile")
+# Those without pins come first: an old commit's pins may not work on today's Python.
+_TEST_REQUIREMENTS = (
+    *(
+        f"requirements/{name}.{end}"
+        for end in ("in", "txt")
+        for name in ("tests", "test", "testing")
+    ),
+    "tests/requirements.txt",
+    "test-requirements.txt",
+)
 
 _NODE = "docker.io/library/node:22"
 _PYTHON = "docker.io/library/python:3.12"
@@ -95,11 +106,20 @@ def _python(root: Path, *, has_tests: bool) -> Toolchain:
         setup, run = _PYTHON_LOCKS[lock]
         return Toolchain(lock, setup, f"{run} pytest" if has_tests else None)
     wanted = [f"-r {file.name}" for file in sorted(root.glob("requirements*.txt"))]
+    wanted += [f"-r {name}" for name in _TEST_REQUIREMENTS if (root / name).is_file()][:1]
     project = _text(root / "pyproject.toml")
     if "[project]" in project or "[build-system]" in project or (root / "setup.py").is_file():
-        wanted.append("-e .")
+        extra = _test_extra(project)
+        wanted.append(f"-e '.[{extra}]'" if extra else "-e .")
     setup = " ".join([_PIP, *wanted, "pytest"])
     return Toolchain(None, setup, ".venv/bin/python -m pytest" if has_tests else None)
+
+
+def _test_extra(pyproject: str) -> str | None:
+    with contextlib.suppress(ValueError, KeyError, TypeError):
+        extras = tomllib.loads(pyproject)["project"]["optional-dependencies"]
+        return next((name for name in ("test", "tests", "testing") if name in extras), None)
+    return None
 
 
 def _nearest_lock(root: Path, names: dict[str, tuple[str, str]]) -> str | None:

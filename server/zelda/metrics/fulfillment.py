@@ -137,7 +137,8 @@ async def _rule(
             "Rule on every criterion, and copy each quote character for character."
         )
     if skipped := [str(n) for n in numbered if n not in founded and n not in unfounded]:
-        raise failed(f"asked twice, it gave no verdict on criterion {', '.join(skipped)}")
+        which = f"{'criteria' if len(skipped) > 1 else 'criterion'} {', '.join(skipped)}"
+        raise failed(f"asked twice, it gave no verdict on {which}")
     return [founded.get(number) or _set_aside(unfounded[number]) for number in numbered]
 
 
@@ -150,6 +151,7 @@ def _rulings(answer: Any) -> list[_Ruling]:
 
 def _set_aside(ruling: _Ruling) -> _Ruling:
     reason = (
-        f"The judge said {ruling.verdict}, but its quote is not in the evidence: {ruling.reason}"
+        f"The judge said {ruling.verdict}, but its quote is not in the evidence. "
+        f"Its reason: {ruling.reason}"
     )
     return ruling.with_(verdict="unknown", reason=reason, quote="")

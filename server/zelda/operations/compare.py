@@ -30,7 +30,8 @@ def compare(
         )
     if {e.suite for e in ours}.isdisjoint(e.suite for e in theirs):
         raise _refusal(
-            f"{ids[0]} and {ids[1]} have no suite in common", "Run the same suites in both."
+            f"{ids[0]} and {ids[1]} have no suite in common",
+            "Run the same suites in both. The trials of a baseline do not count.",
         )
     alpha = alpha_of(max(evaluation.batch for evaluation in ours + theirs))
     return Comparison(ids[1], ids[0], ours, theirs, alpha)

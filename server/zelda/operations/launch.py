@@ -14,6 +14,7 @@ from zelda.operations.choice import choose_suites
 from zelda.operations.cluster import survey_cluster
 from zelda.operations.dialogue import Dialogue
 from zelda.operations.ground import Ground, survey
+from zelda.operations.new import NO_PROMPT
 from zelda.operations.outlook import Outlook
 from zelda.operations.start import Start, capture
 from zelda.operations.variants import Variant, ablations, baseline, working_tree
@@ -25,6 +26,7 @@ from zelda.runs.control import start_worker, taking
 from zelda.runs.estimate import estimate
 from zelda.runs.plan import Plan, add_batch, announce, draft
 from zelda.runs.spare import Spare
+from zelda.setup.faults import setup_faults
 from zelda.setup.mcp import McpServer, chosen_servers
 from zelda.workspace.history import History
 
@@ -117,7 +119,8 @@ async def propose(
         for variant in variants
         for server in chosen_servers(variant.tree.setup, suite.execution.mcp_servers)
     }
-    for warning in [*start.warnings, *history.warnings, *_unjudged(suites)]:
+    doubts = [*setup_faults(start.setup), *_unjudged(suites), *_unwritten(suites)]
+    for warning in [*start.warnings, *history.warnings, *doubts]:
         dialogue.warn(warning)
 
     plan = Plan(
@@ -192,3 +195,8 @@ def _unjudged(suites: Sequence[ResolvedSuite]) -> list[str]:
     which = ", ".join(names) if len(names) <= 5 else f"{len(names)} suites"
     said = f"The criteria of {which} will go ungraded: metrics.requirementFulfillment is off."
     return [said] if names else []
+
+
+def _unwritten(suites: Sequence[ResolvedSuite]) -> list[str]:
+    blank = [suite.name for suite in suites if suite.prompt.strip() == NO_PROMPT]
+    return [f"The prompt of {name} is still the placeholder." for name in blank]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from zelda.errors import ZeldaError
 from zelda.records.evaluation import Evaluation
 from zelda.records.results import Results
+from zelda.runs.ids import find_id
 from zelda.runs.status import Run, read_evaluation, read_run
 
 
@@ -35,3 +36,8 @@ def list_results(results: Results) -> Listing:
     listing.evaluations = sorted(read.values(), key=lambda e: (e.timestamp, e.id), reverse=True)
     listing.runs.sort(key=lambda run: (run.file.created_at, run.id), reverse=True)
     return listing
+
+
+def list_run(results: Results, name: str) -> Listing:
+    run = read_run(results, find_id(results, name, "run"))
+    return Listing(run.evaluations, [run])

@@ -15,7 +15,7 @@ from zelda.operations.suite_text import suite_text
 from zelda.process import Executor
 from zelda.workspace.fixes import Fix, read_fix, repository
 
-_NO_PROMPT = "Describe the task here, as you would to Claude Code."
+NO_PROMPT = "Describe the task here, as you would to Claude Code."
 _REVIEW = """\
 REVIEW the prompt and the criteria: they come from the commit's message.
 Say what is wrong and not how it was mended, and name whatever the hidden tests call."""
@@ -31,7 +31,7 @@ class Draft:
 def blank_suite(project: Project, name: str) -> Draft:
     name = _checked_name(name)
     toolchain = _for_project(project, detect_toolchain(project.root))
-    task = {"prompt": _NO_PROMPT, "acceptanceCriteria": ["Say what must be true of the work"]}
+    task = {"prompt": NO_PROMPT, "acceptanceCriteria": ["Say what must be true of the work"]}
     text = suite_text(
         ("REVIEW the prompt and the criteria: they are placeholders.", task),
         *_checks(project, toolchain),
@@ -52,7 +52,7 @@ async def suite_from_commit(
     criteria = [f"The work achieves this: {fix.subject}"] * bool(fix.subject)
     criteria.append("The work changes nothing that the task does not call for")
     text = suite_text(
-        (_REVIEW, {"prompt": fix.task or _NO_PROMPT, "acceptanceCriteria": criteria}),
+        (_REVIEW, {"prompt": fix.task or NO_PROMPT, "acceptanceCriteria": criteria}),
         (
             "The agent starts from ref, and sees neither the solution nor its tests.",
             {"ref": fix.commit.parent, "solution": fix.commit.id, "hiddenTests": fix.tests},

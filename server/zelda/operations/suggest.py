@@ -12,6 +12,7 @@ _MOST_MEASURED = 200
 _MOST_SHOWN = 20
 _MOST_FILES = 10
 _MOST_LINES = 100
+_RECENT_YEARS = 6  # Older code seldom runs with today's tools.
 
 _SOURCE = re.compile(
     r"(?<!\.d)(?<!\.config)\.(?:py|[cm]?[jt]sx?|vue|svelte|go|rs|rb|java|kt|scala|cs|php|swift|exs?"
@@ -23,6 +24,7 @@ _NO_TASK = re.compile(
     r"|fixup|squash|merge|clean ?up|rename|move|(?:re)?format|upgrade)\b"
     r"|.*\b(?:typos?|lint\w*|flake8|whitespace|formatting|review comments)\b"
     r"|.*\b(?:performance|speed up|faster)\b"
+    r"|.*\b(?:automated changes|end.of.life|update (?:\w+ )?(?:dependencies|requirements))\b"
 )
 _FIXES = re.compile(
     r"(?i)\b(?:(?:bug|hot)?fix\w*|bug|crash\w*|regression|handle|prevent|correct)\b"
@@ -30,7 +32,7 @@ _FIXES = re.compile(
 
 
 async def suggest(project: Project, execute: Executor) -> list[Suggestion]:
-    """Fixes before other changes, and the newest first."""
+    """Recent ones before old ones, then fixes before other changes, and the newest first."""
     checkout, folder = await repository(project, execute)
     if not await checkout.resolve("HEAD"):
         return []
@@ -38,7 +40,8 @@ async def suggest(project: Project, execute: Executor) -> list[Suggestion]:
     commits = await checkout.recent_commits(folder, _MOST_SEARCHED)
     fixes = (read_fix(commit, folder) for commit in commits if len(commit.files) <= _MOST_FILES)
     promising = [fix for fix in fixes if _is_promising(fix) and not fix.commit.id.startswith(taken)]
-    promising.sort(key=lambda fix: not _FIXES.search(fix.subject))
+    recent = max((int(fix.commit.date[:4]) for fix in promising), default=0) - _RECENT_YEARS
+    promising.sort(key=lambda f: (int(f.commit.date[:4]) <= recent, not _FIXES.search(f.subject)))
 
     found: list[Suggestion] = []
     for fix in promising[:_MOST_MEASURED]:  # Counting lines reads files, so it comes last.

@@ -147,6 +147,18 @@ class Evaluation(Record):
     def details(self, metric: str) -> dict[str, Any]:
         return self.metrics[metric].details if metric in self.metrics else {}
 
+    @property
+    def missing_program(self) -> str | None:
+        """Said of a check that failed as the shell fails when it cannot start a program."""
+        checks = self.details("functionalCorrectness")
+        for name in ("build", "test"):
+            if (code := checks.get(f"{name}ExitCode")) in (126, 127):
+                return (
+                    f"{name}Command exited with {code}: the sandbox may lack a program. "
+                    f"`zelda verify {self.suite}` shows whether the checks can pass."
+                )
+        return None
+
     def as_it_ran(self) -> ResolvedSuite:
         """Its suite, held to the backend that it had: work from a container stays in one."""
         assert self.provenance

@@ -14,6 +14,7 @@ EventType = Literal[
     "agent_said",
     "tool_used",
     "retry",
+    "warning",
     "evaluation_finished",
     "run_finished",
 ]

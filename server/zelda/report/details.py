@@ -24,6 +24,7 @@ def notes(evaluation: Evaluation) -> list[str]:
     usage = evaluation.details("toolUsage")
     broken = [rule for rule in usage.get("ruleCompliance", []) if not rule.get("compliant")]
     return [
+        *filter(None, [evaluation.missing_program]),
         *evaluation.details("functionalCorrectness").get("flags", []),
         *ignored_work(evaluation),
         *(f"Broken, says the judge: {row.get('name')}. {row.get('reasoning')}" for row in broken),

@@ -39,6 +39,12 @@ def evaluation_view(evaluation: Evaluation, patch: bytes | None) -> RenderableTy
     )
 
 
+def heading(evaluation: Evaluation) -> Text:
+    """To tell one from the others of its run."""
+    name, id = plain(figures.label(evaluation), "bold"), plain(evaluation.id, "dim")
+    return Text.assemble(name, " ", state(evaluation.verdict), "  ", id)
+
+
 def _criteria(evaluation: Evaluation) -> RenderableType | None:
     rows = [
         [
@@ -75,7 +81,7 @@ def changes_view(patch: bytes, most: int | None = _FILES) -> RenderableType:
 def provenance_view(evaluation: Evaluation) -> RenderableType | None:
     if not (origin := evaluation.provenance):
         return None
-    code = f"{origin.commit[:10]} on {origin.branch or 'no branch'}" if origin.commit else ""
+    code = " on ".join(filter(None, [origin.commit[:10], origin.branch])) if origin.commit else ""
     rows = {
         "Run": evaluation.run_id,
         "Worker": evaluation.worker,

@@ -17,6 +17,7 @@ from zelda.report.text import one_line
 from zelda.runs.status import Run
 
 _STYLES = {"step": "dim", "tool_used": "cyan", "agent_said": "", "retry": "yellow"}
+_ENDINGS_WITHOUT_WORK = ("cancelled", "error")
 _MOST_ACTIVE = 12
 
 
@@ -35,6 +36,7 @@ class LiveView:
         self._ended = {e.id for e in run.evaluations if not e.unfinished and not everything}
         self._ended_before = len(self._ended)
         self._since = time.monotonic()
+        self._warned: set[str] = set()
         self._active: dict[str, Text] = {}
         self._lock = threading.Lock()  # rich draws from a thread of its own.
         self._live = Live(console=console, transient=True, get_renderable=self._render)
@@ -51,7 +53,13 @@ class LiveView:
         id = event.task_id or ""
         if id not in self._labels:
             return
+        if event.type == "warning":
+            if event.text not in self._warned and not self._single:  # Its result says so next.
+                self._warned.add(event.text)
+                self._console.print(plain(event.text, "yellow"))
+            return
         said = plain(one_line(event.text, 160), _STYLES.get(event.type, ""))
+        never_began = id not in self._active and event.text in _ENDINGS_WITHOUT_WORK
         with self._lock:
             if event.type == "evaluation_finished":
                 self._active.pop(id, None)
@@ -62,7 +70,8 @@ class LiveView:
             else:
                 self._ended.discard(id)
                 self._active[id] = said
-        if event.text and (self._everything or event.type in ("evaluation_finished", "retry")):
+        telling = event.type in ("evaluation_finished", "retry") and not never_began
+        if event.text and (self._everything or telling):
             line = Text.assemble(plain(self._labels[id], "bold"), "  ", said)
             self._console.print(line, no_wrap=True, overflow="ellipsis")
 

@@ -4,6 +4,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from zelda.analysis.summary import Tally
+from zelda.errors import Code
 from zelda.records.evaluation import WITHOUT, WORKING_TREE
 from zelda.records.results import Results
 from zelda.report import figures
@@ -14,6 +15,12 @@ from zelda.report.verdict_view import coverage_view, verdicts_view
 from zelda.runs.status import Run
 
 _MOST_LISTED = 12
+_OF_THE_FILES = (
+    Code.SETUP_COMMAND_FAILED,
+    Code.MCP_SERVER_FAILED,
+    Code.CONTAINER_START_FAILED,
+    Code.DEVCONTAINER_INVALID,
+)
 
 
 def run_view(run: Run, results: Results, *, coverage: bool = False) -> RenderableType:
@@ -35,20 +42,31 @@ def run_view(run: Run, results: Results, *, coverage: bool = False) -> Renderabl
         run.folder.plan.exists()
         or any(e.provenance and e.status != "done" for e in run.evaluations)
     ):
-        notes.append(plain(f"`zelda resume {run.id}` does what is missing.", "dim"))
+        notes.append(plain(_way_on(run), "dim"))
     covered = coverage_view(run, whole=coverage)
     if len(run.evaluations) == 1 and (only := run.evaluations[0]).timestamp:
         return stack(evaluation_view(only, results.patch(only.id)), covered, Group(closing, *notes))
     errors = {e.error.message: e.error for e in run.evaluations if e.error}
+    doubts = dict.fromkeys(filter(None, (e.missing_program for e in run.evaluations)))
     return stack(
         tallies_view([tally for tally in run.tallies if not tally.variant.startswith(WITHOUT)]),
         _failing_criteria(run.tallies),
         _worth_a_look(run),
         covered,
         verdicts_view(run),
+        *(plain(warning, "yellow") for warning in list(doubts)[:5]),
         *(problem(error.as_json()) for error in list(errors.values())[:5]),
         Group(closing, *notes),
     )
+
+
+def _way_on(run: Run) -> str:
+    if any(e.error and e.error.code in _OF_THE_FILES for e in run.evaluations):
+        return (
+            f"`zelda resume {run.id}` tries again with the project's files as they were. "
+            "Once you have changed them, start a new run."
+        )
+    return f"`zelda resume {run.id}` does what is missing."
 
 
 def tallies_view(tallies: list[Tally]) -> RenderableType:
@@ -85,15 +103,22 @@ def _failing_criteria(tallies: list[Tally]) -> RenderableType | None:
 
 
 def _worth_a_look(run: Run) -> RenderableType | None:
-    """Every evaluation of a small run, and of a large one the first that did not pass."""
-    few = len(run.evaluations) <= _MOST_LISTED and not run.comparisons
-    chosen = [
-        e
-        for e in run.evaluations
-        if few or (e.verdict in ("failed", "ungraded", "error") and e.variant == WORKING_TREE)
-    ]
+    """All of a small run. Else the first that did not pass, and one of each other kind."""
+    chosen = run.evaluations
+    if len(chosen) > _MOST_LISTED or run.comparisons:
+        ended = [e for e in chosen if e.verdict in ("passed", "failed", "ungraded", "error")]
+        ours = [e for e in ended if e.variant == WORKING_TREE and e.verdict != "passed"]
+        others = [e for e in ended if not e.variant.startswith(WITHOUT)]
+        kinds = {(e.variant, e.verdict): e for e in reversed(others)}
+        wanted = {e.id for e in (*ours[:5], *kinds.values())}
+        chosen = [e for e in ended if e.id in wanted]
+    if not chosen:
+        return None
     rows: list[list[Cell]] = [
-        [e.id, state(e.verdict), plain(figures.label(e), "dim")]
-        for e in chosen[: _MOST_LISTED if few else 5]
+        [e.id, state(e.verdict), plain(figures.label(e), "dim")] for e in chosen
     ]
-    return grid(rows, ["evaluation", "outcome", "trial"]) if rows else None
+    rest = plain(f"`zelda list {run.id}` has all {len(run.evaluations):,}.", "dim")
+    return Group(
+        grid(rows, ["evaluation", "outcome", "trial"]),
+        *[rest] * (len(chosen) < len(run.evaluations)),
+    )

@@ -3,7 +3,7 @@
 from rich.console import Group, RenderableType
 
 from zelda.analysis.comparison import Comparison
-from zelda.analysis.planning import trials_to_settle
+from zelda.analysis.planning import trials_short_of_a_large_effect, trials_to_settle
 from zelda.report import effects, figures
 from zelda.report.coverage import COVERAGE_KEY, coverage_table
 from zelda.report.terminal import Cell, facts, grid, indented, plain, stack
@@ -70,8 +70,13 @@ def _next_step(run: Run) -> RenderableType | None:
             f"{counted(more, 'more trial')} of each suite would probably settle {what}: "
             f"`zelda resume {run.id} --trials {more}`."
         )
+    if more := trials_short_of_a_large_effect(closest, len(run.comparisons)):
+        return plain(
+            "So far even a large effect could have been missed. "
+            f"`zelda resume {run.id} --trials {more}` would probably find one."
+        )
     return plain(
-        "Any lead that is still open is too small for 100 more trials of each suite to settle. "
+        "A lead no larger than this one would take over 100 more trials of each suite to settle. "
         f"`zelda resume {run.id} --trials N` narrows the intervals."
     )
 
@@ -87,7 +92,9 @@ def coverage_view(run: Run, *, whole: bool) -> RenderableType | None:
         )
     untouched = [piece.piece for piece in run.coverage if piece.untouched]
     pieces = counted(len(run.coverage), "piece")
-    touched = f"The suites touched {len(run.coverage) - len(untouched)} of the set-up's {pieces}"
+    touched = (
+        f"The agent loaded or used {len(run.coverage) - len(untouched)} of the set-up's {pieces}"
+    )
     never = f", never {one_line(', '.join(untouched), 160)}" * bool(untouched)
     return plain(f"{touched}{never}. `zelda show {run.id} --coverage` has each.", "dim")
 

@@ -62,6 +62,6 @@ def one_evaluation(results: Results, text: str) -> str:
         raise ZeldaError(
             Code.ID_AMBIGUOUS,
             f"{id} has {len(tasks)} evaluations",
-            f"Name one of them. `zelda show {id}` lists them.",
+            f"Name one of them. `zelda list {id}` lists them.",
         )
     return find_id(results, tasks[0], "evaluation")

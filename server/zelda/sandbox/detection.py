@@ -73,7 +73,7 @@ def _cause(name: EngineName, answer: Completed) -> str:
     if any(sign in said.lower() for sign in ("cannot connect", "to connect", "during connect")):
         return f"{title} is installed, but not running."
     first_line = said.splitlines()[0] if said else f"exit code {answer.exit_code}"
-    return f"{title} is installed, but `{name} info` failed: {first_line}"
+    return f"{title} is installed, but `{name} info` failed: {first_line.rstrip('.')}."
 
 
 def agentbox_on_path() -> Path | None:

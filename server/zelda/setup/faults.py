@@ -6,7 +6,11 @@ from collections.abc import Iterator
 from zelda.config.reader import read_document
 from zelda.errors import Code
 from zelda.setup.files import SetUp, imports, is_instructions
-from zelda.setup.pieces import FRONT_MATTER, Piece, front_matter
+from zelda.setup.pieces import FRONT_MATTER, Piece, front_matter, pieces
+
+
+def setup_faults(setup: SetUp) -> list[str]:
+    return [*missing_imports(setup), *filter(None, map(front_matter_fault, pieces(setup)))]
 
 
 def missing_imports(setup: SetUp) -> Iterator[str]:

@@ -156,6 +156,8 @@ class Journal:
                 **{key: getattr(record, key) for key in kept}, regrading_error=record.error
             )
         record = record.with_(regrading=False)
+        if warning := record.missing_program:  # Now, while the rest of the run can be saved.
+            self.notify("warning", warning)
         # The record first: whoever sees the event will read it.
         self._save(self._merged(record).with_(event_count=self.record.event_count + 1))
         self.announce()
