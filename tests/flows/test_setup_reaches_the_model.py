@@ -136,7 +136,7 @@ def test_an_mcp_server_that_does_not_start_is_an_error_and_costs_nothing(machine
 
     assert (ran.code, ran.only["error"]["code"]) == (2, "MCP_SERVER_FAILED")
     assert "tickets" in ran.only["error"]["message"] and not model.requests
-    assert "no-such-server" in ran.only["error"]["message"]
+    assert "/no/such/server" in ran.only["error"]["message"]
 
 
 def test_a_scripted_run_ignores_an_endpoint_in_the_projects_settings(machine):

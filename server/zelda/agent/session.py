@@ -8,6 +8,7 @@ import importlib.metadata
 import json
 import logging
 import os
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -107,7 +108,7 @@ class Session:
                 cause = server.get("error") or server["status"]
                 # Of a program that is missing, Claude Code gives the transport's name.
                 if program := dict(server.get("config") or {}).get("command"):
-                    cause = cause.replace('"stdio"', f'"{program}"')
+                    cause = str(program).join(re.split("(?<=['\"])stdio(?=['\"])", cause))
                 said = f"The MCP server '{server['name']}' did not start: {cause}"
                 raise ZeldaError(
                     Code.MCP_SERVER_FAILED,

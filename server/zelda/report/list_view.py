@@ -39,17 +39,19 @@ def run_rows(runs: Sequence[Run]) -> Rows:
 def evaluation_rows(evaluations: Sequence[Evaluation]) -> Rows:
     used = {name for evaluation in evaluations for name in evaluation.metrics}
     names = [name for name in _HEADINGS if name in used]
+    variants = any(evaluation.variant != WORKING_TREE for evaluation in evaluations)
     rows = [
         [
             e.id,
             e.verdict,
+            *["" if e.variant == WORKING_TREE else one_line(e.variant, 60)] * variants,
             *(figures.score(e.metrics[name].score) if name in e.metrics else "" for name in names),
             figures.cost(e.cost_usd, e.scripted),
-            "" if e.variant == WORKING_TREE else one_line(e.variant, 60),
         ]
         for e in evaluations
     ]
-    return [["evaluation", "outcome", *(_HEADINGS[name] for name in names), "cost", ""], *rows]
+    headings = [*["variant"] * variants, *(_HEADINGS[name] for name in names)]
+    return [["evaluation", "outcome", *headings, "cost"], *rows]
 
 
 def aligned(rows: Rows) -> Iterator[str]:
