@@ -125,7 +125,8 @@ class Journal:
             self.results.drop_patch(self.record.id)  # It must not pass for the next session's.
             self.record = self.record.with_(session_cost_usd=0, turn_count=None)
         waiting = self.record
-        self._save(waiting.with_(status="in_progress", started_at=timestamp()))
+        begun = waiting.with_(status="in_progress", started_at=timestamp())
+        self._save(begun, durable=bool(waiting.started_at))  # Else the plan has all that it holds.
         return waiting
 
     def stored_work(self) -> Work | None:
@@ -168,8 +169,8 @@ class Journal:
     def _merged(self, record: Evaluation) -> Evaluation:
         return record.with_(started_at=self.record.started_at, event_count=self.record.event_count)
 
-    def _save(self, record: Evaluation) -> None:
-        self.results.save(record)
+    def _save(self, record: Evaluation, *, durable: bool = True) -> None:
+        self.results.save(record, durable=durable)
         self.record, self.statuses[record.id] = record, record.status
 
     def _append(self, type: EventType, text: str, cost_usd: float | None = None) -> None:

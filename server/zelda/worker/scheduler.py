@@ -31,6 +31,7 @@ class Scheduler:
             while True:
                 while self._may_start() and len(running) < self._pace.width:
                     running.add(asyncio.create_task(self._attempt(self._waiting.popleft())))
+                    await asyncio.sleep(0)  # It gets under way, without waiting for the others.
                 if not running:
                     return
                 done, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
