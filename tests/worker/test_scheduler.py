@@ -32,12 +32,14 @@ async def scheduled(folder, trials, pace, evaluate):
 
 
 async def test_a_retry_halves_how_many_run_at_once(tmp_path):
-    active, widths = set(), []
+    active, widths, all_four = set(), [], asyncio.Event()
 
     async def evaluate(record, journal):
         active.add(record.id)
         widths.append(len(active))
-        await asyncio.sleep(0)
+        if len(widths) == 4:
+            all_four.set()
+        await all_four.wait()
         journal.notify("retry", "HTTP 429")
         await asyncio.sleep(0.001 * record.trial)
         active.remove(record.id)
