@@ -9,7 +9,9 @@ import pytest
     [
         ("zelda.cli.main", {"typer"}),
         ("zelda.cli.app", {"pydantic", "rich", "asyncio", "claude_agent_sdk"}),
-        ("zelda.lsp.server, zelda.lsp.running", {"claude_agent_sdk"}),
+        ("zelda.lsp.server, zelda.lsp.running", {"claude_agent_sdk", "distributed"}),
+        ("zelda.worker.work, zelda.worker.here", {"distributed"}),
+        ("zelda.worker.work, zelda.worker.cluster.dispatch", {"claude_agent_sdk"}),
     ],
 )
 def test_heavy_imports_stay_out(modules, heavy):

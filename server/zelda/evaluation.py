@@ -17,10 +17,11 @@ from zelda.config.resolution import ResolvedSuite
 from zelda.errors import explain
 from zelda.metrics.bench import Bench
 from zelda.metrics.checks import set_up
-from zelda.metrics.grading import Work, grade
+from zelda.metrics.grading import grade
 from zelda.metrics.judge import Judge
 from zelda.metrics.score import outcome
 from zelda.metrics.tampering import steers_the_runner
+from zelda.metrics.work import Work
 from zelda.process import Executor
 from zelda.records.evaluation import Evaluation, Failure
 from zelda.records.events import EventType

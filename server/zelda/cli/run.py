@@ -39,7 +39,7 @@ def run(
     """
     from zelda.runs.spare import start_spare
 
-    spare = None if dry_run or detach else start_spare()
+    spare = None if dry_run or detach else start_spare(cluster=bool(scheduler))
 
     from zelda.cli.driving import drive_run
     from zelda.cli.watch import Ending

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping
-from dataclasses import dataclass
 
 from zelda.config.resolution import ResolvedSuite
 from zelda.metrics.bench import Bench, check_work, flags
@@ -15,24 +14,9 @@ from zelda.metrics.fulfillment import fulfillment
 from zelda.metrics.judge import Judge
 from zelda.metrics.quality import quality
 from zelda.metrics.tool_usage import tool_usage
-from zelda.metrics.usage import Usage, usage
+from zelda.metrics.work import Work
 from zelda.records.evaluation import Measurement
-from zelda.records.transcript import Transcript
 from zelda.setup.files import SetUp
-from zelda.setup.pieces import pieces
-from zelda.workspace.patch import read_patch
-
-
-@dataclass(frozen=True)
-class Work:
-    """All that the agent left. With it, grading can be repeated."""
-
-    transcript: Transcript
-    patch: bytes
-
-    def usage(self, setup: SetUp, prompt: str) -> list[Usage]:
-        changed = (change.path for change in read_patch(self.patch))
-        return usage(setup, pieces(setup), self.transcript, prompt, changed)
 
 
 async def grade(

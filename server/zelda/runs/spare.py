@@ -14,6 +14,8 @@ WORKER = [sys.executable, "-P", "-m", "zelda.worker"]
 Spare = subprocess.Popen[bytes]
 
 
-def start_spare() -> Spare:
+def start_spare(*, cluster: bool) -> Spare:
     """It waits for its arguments on standard input, and ends with us if none come."""
-    return start_detached(WORKER, env=os.environ, log=None, tethered=True)
+    return start_detached(
+        [*WORKER, "cluster" if cluster else "here"], env=os.environ, log=None, tethered=True
+    )

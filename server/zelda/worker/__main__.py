@@ -1,8 +1,10 @@
-"""`python -m zelda.worker RUN_FOLDER PROJECT_ROOT`. A spare gets the two on standard input."""
+"""`python -m zelda.worker RUN_FOLDER PROJECT_ROOT`.
+
+A spare is started with `here` or `cluster`, and gets the two on standard input.
+"""
 
 import asyncio
 import gc
-import importlib
 import json
 import os
 import sys
@@ -19,8 +21,8 @@ _LOCK_SECONDS = 2
 
 
 def main() -> None:
-    gc.disable()  # Imports make many objects and no garbage.
-    if not (arguments := sys.argv[1:] or _wait_as_a_spare()):
+    gc.disable()  # Until the imports are done.
+    if not (arguments := sys.argv[1:] if sys.argv[2:] else _wait_as_a_spare(sys.argv[1])):
         return
     run, project_root = RunFolder(Path(arguments[0])), Path(arguments[1])
     with run.worker_log.open("ab") as log:
@@ -31,16 +33,16 @@ def main() -> None:
         with guarded(run.worker_log) as mark:
             os.environ.update(mark)
 
-            # Only now: the launcher waits for the lock, and the agent SDK is slow to import.
+            # Only now: the launcher waits for the lock, and imports are slow.
             from zelda.worker.work import carry_out
 
-            gc.freeze()
-            gc.enable()
             asyncio.run(carry_out(run, project_root))
 
 
-def _wait_as_a_spare() -> list[str]:
-    importlib.import_module("zelda.worker.work")
+def _wait_as_a_spare(kind: str) -> list[str]:
+    from zelda.worker.work import place_for
+
+    place_for(cluster=kind == "cluster")
     arguments: list[str] = json.loads(sys.stdin.buffer.read() or "[]")
     return arguments
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from zelda.errors import ZeldaError
-from zelda.metrics.grading import Work
+from zelda.metrics.work import Work
 from zelda.records.evaluation import Evaluation, Provenance
 from zelda.records.events import (
     LONGEST_TEXT,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from zelda.evaluation import Trial
 from zelda.git import Store
-from zelda.metrics.grading import Work
+from zelda.metrics.work import Work
 from zelda.once import Once
 from zelda.records.evaluation import Evaluation, Provenance
 from zelda.setup.files import Scope, SetUp

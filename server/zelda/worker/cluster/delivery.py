@@ -5,7 +5,7 @@ from pathlib import Path
 
 from distributed import Client
 
-from zelda.worker.cluster import site
+from zelda.worker.cluster import task
 from zelda.worker.cluster.messages import Brief
 
 # Together they bound what the client and the scheduler hold, however large the snapshot is.
@@ -20,9 +20,11 @@ class Delivery:
         self._pack = pack
         self._brief = brief.model_dump_json()
         self._lanes = asyncio.Semaphore(_AT_A_TIME)
+        self._workers: set[str] = set()
         self._sent: dict[str, asyncio.Task[None]] = {}
 
     def to(self, site_id: str, worker: str) -> asyncio.Task[None]:
+        self._workers.add(worker)
         earlier = self._sent.get(site_id)
         if earlier is None or (earlier.done() and earlier.exception()):
             self._sent[site_id] = asyncio.create_task(self._send(worker))
@@ -34,12 +36,13 @@ class Delivery:
                 while chunk := pack.read(_CHUNK_BYTES):
                     offset = pack.tell() - len(chunk)
                     await self._client.run(
-                        site.receive, self._token, offset, chunk, workers=[worker]
+                        task.receive, self._token, offset, chunk, workers=[worker]
                     )
-        await self._client.run(site.open_site, self._token, self._brief, workers=[worker])
+        await self._client.run(task.open_site, self._token, self._brief, workers=[worker])
 
     async def take_back(self) -> None:
         """Have every worker remove what it got."""
         for sending in self._sent.values():
             sending.cancel()
-        await self._client.run(site.close_site, self._token, on_error="ignore")
+        if workers := list(self._workers & (await self._client.nthreads()).keys()):
+            await self._client.run(task.close_site, self._token, workers=workers, on_error="ignore")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
 from zelda.agent.script import Script
-from zelda.metrics.grading import Work
+from zelda.metrics.work import Work
 from zelda.records.evaluation import Evaluation
 from zelda.records.files import Record
 from zelda.records.transcript import Transcript

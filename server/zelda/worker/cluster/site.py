@@ -13,7 +13,7 @@ from zelda.config.resolution import ResolvedSuite
 from zelda.errors import ZeldaError, explain
 from zelda.evaluation import Host, Listener, evaluate
 from zelda.git import Store
-from zelda.metrics.grading import Work
+from zelda.metrics.work import Work
 from zelda.process import execute
 from zelda.records.evaluation import Evaluation
 from zelda.runs.cluster import on_worker, workers_runtime
@@ -38,11 +38,12 @@ class Site:
         """It stands in for the project, so what is made for this site is told apart by it."""
         self._store = Store(self._folder / "snapshots", execute)
         self._stack = contextlib.AsyncExitStack()
+        self._opening = asyncio.Lock()
         self._ready = asyncio.Event()
         self._opened: tuple[Trials, Host] | ZeldaError | None = None
         self._busy = weakref.WeakValueDictionary[str, asyncio.Lock]()
         self._active: set[asyncio.Task[object]] = set()
-        self._expiry: asyncio.Task[None] | None = None
+        self._expiry: asyncio.Task[None] | None = asyncio.create_task(self._expire())
 
     def receive(self, offset: int, chunk: bytes) -> None:
         self._store.create()
@@ -50,9 +51,10 @@ class Site:
             pack.truncate(offset)  # A delivery that broke off starts again.
             pack.write(chunk)
 
-    async def open(self, brief: Brief) -> None:
+    async def open(self, brief: str) -> None:
         try:
-            self._opened = await self._open(brief)
+            async with self._opening:
+                self._opened = await self._open(Brief.model_validate_json(brief))
         except Exception as error:
             self._opened = on_worker(self._worker_name, explain(error))
         self._ready.set()
@@ -104,7 +106,8 @@ class Site:
         for task in self._active:
             task.cancel()
         await asyncio.gather(*self._active, return_exceptions=True)
-        await self._stack.aclose()
+        async with self._opening:  # A cancel can come in the middle of it.
+            await self._stack.aclose()
         await asyncio.to_thread(sweep.remove_files, self._folder)
 
 
@@ -115,19 +118,3 @@ def site_for(token: str, worker: Worker) -> Site:
     if (key := (token, worker.address)) not in _sites:
         _sites[key] = Site(key, str(worker.name))
     return _sites[key]
-
-
-# The dispatcher calls these through `Client.run`, which fills in `dask_worker`.
-
-
-def receive(token: str, offset: int, chunk: bytes, dask_worker: Worker) -> None:
-    _sites[token, dask_worker.address].receive(offset, chunk)
-
-
-async def open_site(token: str, brief: str, dask_worker: Worker) -> None:
-    await _sites[token, dask_worker.address].open(Brief.model_validate_json(brief))
-
-
-async def close_site(token: str, dask_worker: Worker) -> None:
-    if site := _sites.get((token, dask_worker.address)):
-        await site.close()

@@ -1,19 +1,19 @@
-"""The function that Dask is given for each evaluation.
+"""The functions that Dask is given. They import the agent SDK only where they run.
 
-A worker of any version must be able to call it and refuse, so its name and arguments never change.
-The scheduler imports it too, and so it imports nothing more until it runs.
+A worker of any version must be able to call `evaluate_there` and refuse, so its name and arguments
+never change. The others go through `Client.run`, which fills in `dask_worker`.
 """
 
 import asyncio
 import importlib
 import pickle
 
+from distributed import Worker, get_worker
+
 import zelda
 
 
 async def evaluate_there(version: str, order: bytes) -> None:
-    from distributed import get_worker
-
     from zelda.runs.cluster import other_version
 
     worker = get_worker()
@@ -22,3 +22,21 @@ async def evaluate_there(version: str, order: bytes) -> None:
     # The agent SDK takes a second to import, and Dask's heartbeat runs on this loop.
     attempt = await asyncio.to_thread(importlib.import_module, "zelda.worker.cluster.attempt")
     await attempt.carry_out(pickle.loads(order), worker)
+
+
+def receive(token: str, offset: int, chunk: bytes, dask_worker: Worker) -> None:
+    from zelda.worker.cluster.site import site_for
+
+    site_for(token, dask_worker).receive(offset, chunk)
+
+
+async def open_site(token: str, brief: str, dask_worker: Worker) -> None:
+    from zelda.worker.cluster.site import site_for
+
+    await site_for(token, dask_worker).open(brief)
+
+
+async def close_site(token: str, dask_worker: Worker) -> None:
+    from zelda.worker.cluster.site import site_for
+
+    await site_for(token, dask_worker).close()
