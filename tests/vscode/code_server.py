@@ -26,6 +26,7 @@ SETTINGS = {
     "security.workspace.trust.startupPrompt": "never",
     "telemetry.telemetryLevel": "off",
     "terminal.integrated.gpuAcceleration": "off",  # A canvas has no text to read.
+    "workbench.hover.delay": 3_600_000,  # A tooltip under the resting pointer would take clicks.
     "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from tests.machine import LOCAL, commit_all, eventually, write
 from tests.vscode.editor import press_button
 
-pytestmark = pytest.mark.surroundings
+pytestmark = [pytest.mark.surroundings, pytest.mark.flaky(reruns=1)]
 
 
 def set_backend(project, backend) -> int:

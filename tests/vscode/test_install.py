@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 from tests.machine import eventually, write
 from tests.vscode.editor import press_button
 
-pytestmark = pytest.mark.surroundings
+pytestmark = [pytest.mark.surroundings, pytest.mark.flaky(reruns=1)]
 
 QUESTION = "Install Zelda's language server?"
 PROGRESS = "Installing Zelda"

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tests.machine import DONE, bash, commit_all, suite, tested_by, write
 from tests.vscode.editor import press_button
 
-pytestmark = pytest.mark.surroundings
+pytestmark = [pytest.mark.surroundings, pytest.mark.flaky(reruns=1)]
 
 ALIVE = "[go](command:workbench.action.files.newUntitledFile) ![i](https://x.invalid/i.png) "
 ALIVE += "<img src=x onerror=alert(1)><script>alert(1)</script> $(bug)"

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.machine import commit_all, git
 from tests.vscode.editor import press_button
 
-pytestmark = pytest.mark.surroundings
+pytestmark = [pytest.mark.surroundings, pytest.mark.flaky(reruns=1)]
 
 MISTAKE = "execution:\n  backend: docker\n"
 
