@@ -32,16 +32,14 @@ async def scheduled(folder, trials, pace, evaluate):
 
 
 async def test_a_retry_halves_how_many_run_at_once(tmp_path):
-    active, widths, all_four = set(), [], asyncio.Event()
+    active, widths, four, pair = set(), [], asyncio.Barrier(4), asyncio.Barrier(2)
 
     async def evaluate(record, journal):
         active.add(record.id)
         widths.append(len(active))
-        if len(widths) == 4:
-            all_four.set()
-        await all_four.wait()
+        await asyncio.wait_for((four if record.trial <= 4 else pair).wait(), 30)
         journal.notify("retry", "HTTP 429")
-        await asyncio.sleep(0.001 * record.trial)
+        await asyncio.sleep(0.05)  # Time for one too many to start.
         active.remove(record.id)
         return record.with_(status="done")
 

@@ -15,6 +15,10 @@ from zelda.worker.pace import Pace, met_outage
 Evaluate = Callable[[Evaluation, Journal], Awaitable[Evaluation]]
 """One evaluation in and one record out, wherever that happens. A cancel gives a record too."""
 
+# About what it takes to store one evaluation. Those of like length that start together also end
+# together, and all their slots then stand empty until the last of them is on the disk.
+_SPACING_SECONDS = 0.01
+
 
 class Scheduler:
     def __init__(self, ledger: Ledger, pace: Pace, evaluate: Evaluate) -> None:
@@ -31,7 +35,7 @@ class Scheduler:
             while True:
                 while self._may_start() and len(running) < self._pace.width:
                     running.add(asyncio.create_task(self._attempt(self._waiting.popleft())))
-                    await asyncio.sleep(0)  # It gets under way, without waiting for the others.
+                    await asyncio.sleep(_SPACING_SECONDS)
                 if not running:
                     return
                 done, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
