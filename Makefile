@@ -8,10 +8,18 @@ PEER := .tools/peer/node_modules/yaml-language-server
 VSIX := client-vscode/zelda.vsix
 # A stamp, because the wheel's own name changes with the version.
 WHEEL := client-vscode/dist/.wheel
-ADAPTERS := git sandbox.engine sandbox.detection sandbox.agentbox sandbox.devcontainer_cli
+GENERATED := client-vscode/src/generated.ts
+TYPES := $(BIN)/python -m zelda.schemas extension | npm run --silent --prefix client-vscode types
+ADAPTERS := git sandbox.detection sandbox.container.engine sandbox.container.agentbox sandbox.devcontainer.cli
 
 # .ci/setup installs Node and code-server there.
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
+# Tests start Python hundreds of times, and without cached bytecode each start compiles anew.
+unexport PYTHONDONTWRITEBYTECODE
+
+# Slow tests lie together in a few folders. Work stealing shares them out, so that neither
+# process sits idle at the end.
+PYTEST := $(BIN)/pytest -n 2 --dist worksteal
 
 .PHONY: demo test adapters quick bench lint schemas extension screenshots setup
 .DELETE_ON_ERROR:
@@ -20,16 +28,16 @@ demo: $(VENV)
 	$(BIN)/zelda demo
 
 test: $(VENV) adapters
-	$(BIN)/pytest -n 2 -m "not engine"
-	$(BIN)/python -m tests.engine.private $(BIN)/pytest -n 2 -m engine tests/engine
+	$(PYTEST) --durations 20 -m "not engine"
+	$(BIN)/python -m tests.engine.private $(PYTEST) --durations 10 -m engine tests/engine
 
 # Replayed and quick tests alone must reach every branch of the adapters.
 adapters: $(VENV)
-	$(BIN)/pytest -q tests/sandbox tests/test_git.py -m "not flow and not surroundings and not engine" \
+	$(BIN)/pytest -q tests/sandbox tests/git -m "not flow and not surroundings and not engine" \
 		$(ADAPTERS:%=--cov=zelda.%) --cov-branch --cov-report=term-missing --cov-fail-under=100
 
 quick: $(VENV)
-	$(BIN)/pytest -n 2 -m "not flow and not surroundings and not engine"
+	$(PYTEST) -m "not slow and not flow and not surroundings and not engine"
 
 bench: $(VENV) $(PEER)
 	$(BIN)/python -m tests.bench $(ONLY)
@@ -40,10 +48,13 @@ lint: $(VENV) $(NODE_MODULES)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	cd client-vscode && npm run lint
+	$(TYPES) | diff -u $(GENERATED) - || { echo 'Run `make schemas`.'; exit 1; }
 
-schemas: $(VENV)
+schemas: $(VENV) $(NODE_MODULES)
 	$(BIN)/python -m zelda.config.schema schemas
-	$(BIN)/python -m zelda.config.reference docs/reference.md
+	$(BIN)/python -m zelda.config.reference docs/reference/keys.md
+	$(BIN)/python -m zelda.schemas output > schemas/output.schema.json
+	$(TYPES) > $(GENERATED)
 
 extension: $(VSIX)
 

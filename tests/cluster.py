@@ -1,6 +1,6 @@
 """A real Dask scheduler and workers on loopback, each on a clean machine of its own."""
 
-import socket
+import re
 import subprocess
 
 import psutil
@@ -8,18 +8,12 @@ import psutil
 from tests.machine import SCRIPTS, Machine, eventually
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
 class Cluster:
     def __init__(self, folder, env=None, protocol="tcp"):
         self.folder = folder
         self.env = env or {}
-        self.port = free_port()
         self.protocol = protocol
-        self.address = f"{protocol}://127.0.0.1:{self.port}"
+        self.address = self.port = None
         self.machines = {}
         self.processes = {}
 
@@ -31,9 +25,10 @@ class Cluster:
         return self.machines[name]
 
     def start_scheduler(self):
-        options = ["--port", self.port, "--protocol", self.protocol]
-        self._start("scheduler", "scheduler", *options)
-        self._wait_for("scheduler", "Scheduler at:")
+        """Start it on a port of its own choice, which nothing else can take in the meantime."""
+        self._start("scheduler", "scheduler", "--port", 0, "--protocol", self.protocol)
+        found = self._wait_for("scheduler", r"Scheduler at: +(\S+:(\d+))\n")
+        self.address, self.port = found[1], int(found[2])
         return self
 
     def start_workers(self, *names, slots=1, options=(), at=None):
@@ -53,9 +48,12 @@ class Cluster:
                 command, cwd=machine.home, env=machine.env, stdout=log, stderr=log
             )
 
-    def _wait_for(self, name, words):
-        eventually(lambda: words in self.log(name) or self.processes[name].poll() is not None, 90)
-        assert words in self.log(name)
+    def _wait_for(self, name, pattern):
+        process = self.processes[name]
+        eventually(lambda: re.search(pattern, self.log(name)) or process.poll() is not None)
+        found = re.search(pattern, self.log(name))
+        assert found, self.log(name)
+        return found
 
     def log(self, name):
         return (self.machines[name].folder / "log").read_text()
@@ -64,7 +62,7 @@ class Cluster:
         """The processes and files of evaluations that are still on a worker's machine."""
         machine, own = self.machines[name], self.processes[name].pid
         running = [p.pid for p in machine.processes() if p.pid != own and not _is_pythons_own(p)]
-        return running + list(machine.home.glob(".cache/zelda/*/*"))
+        return running + machine.cached("*/*")
 
     def close(self):
         for machine in self.machines.values():

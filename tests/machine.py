@@ -1,6 +1,7 @@
 """A clean machine for the installed commands: its own HOME, no credentials, no real engine."""
 
 import contextlib
+import glob
 import json
 import os
 import shutil
@@ -13,8 +14,9 @@ from pathlib import Path
 import psutil
 import yaml
 
-from zelda.agent.script import Script
-from zelda.agent.scripted import ScriptedModel
+from tests.output_schema import conforming
+from zelda.agents.scripted.script import Script
+from zelda.agents.scripted.server import ScriptedModel
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 KEY = "sk-ant-dummy-key-of-the-tests"
@@ -68,7 +70,8 @@ def bash(command):
 DONE = {"say": "Done."}
 
 
-def eventually(condition, seconds=45):
+def eventually(condition, seconds=120):
+    """Wait for a condition, and give its value. The limit leaves room for a busy machine."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"{condition} did not come true"
@@ -81,10 +84,12 @@ class Ran:
     code: int
     out: str
     err: str
+    command: str = ""
 
     @property
     def json(self):
-        return json.loads(self.out)
+        """Every flow that reads JSON also holds it against the published schema."""
+        return conforming(self.command, json.loads(self.out))
 
     @property
     def only(self):
@@ -160,17 +165,34 @@ class Machine:
                     found.append(process)
         return found
 
-    def close(self):
+    def is_running(self, program):
+        """Say whether a process of this name is running on this machine."""
         for process in self.processes():
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+            with contextlib.suppress(psutil.NoSuchProcess):  # It ended after it was listed.
+                if process.name() == program:
+                    return True
+        return False
+
+    def cached(self, pattern):
+        """List the paths in Zelda's cache that match a pattern."""
+        cache = self.home / ".cache/zelda"
+        # Path.glob raises an error if Zelda removes a folder during the search.
+        names = glob.glob(pattern, root_dir=cache, include_hidden=True)  # noqa: PTH207
+        return [cache / name for name in names]
+
+    def close(self):
+        # A process may start another between the listing and its own end.
+        while running := self.processes():
+            for process in running:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.kill()
         self.stack.close()
 
 
 def finish(process):
     out, err = process.communicate(timeout=240)
     assert "Traceback" not in (err or ""), err
-    return Ran(process.returncode, out, err)
+    return Ran(process.returncode, out, err, *process.args[1:2])
 
 
 def stored(project, evaluation, name="result.json"):
@@ -179,5 +201,6 @@ def stored(project, evaluation, name="result.json"):
 
 
 def events(project):
-    files = sorted(project.glob(".zelda/runs/RUN-*/events.jsonl"))
-    return "".join(file.read_text() for file in files)
+    """Give the runs' logs, without a last line that is still being written."""
+    logs = [file.read_bytes() for file in sorted(project.glob(".zelda/runs/RUN-*/events.jsonl"))]
+    return b"".join(log[: log.rfind(b"\n") + 1] for log in logs).decode()

@@ -25,4 +25,4 @@ def open_shell(machine, project, typed):
 
 
 def workspaces(machine):
-    return list(machine.home.glob(".cache/zelda/workspaces/*/*/work"))
+    return machine.cached("workspaces/*/*/work")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.machine import SCRIPTS, commit_all, suite
+from tests.machine import SCRIPTS, commit_all, suite, write
 from tests.surroundings import REPOSITORY
 
 pytestmark = pytest.mark.surroundings
@@ -61,4 +61,9 @@ def test_the_demo_passes_in_a_fresh_environment(package, source, machine, tmp_pa
     without_dask = [venv / "bin" / "zelda", "run", "--scheduler", "tcp://127.0.0.1:1"]
     refusal = subprocess.run(without_dask, cwd=project, env=env, capture_output=True, text=True)
     assert "CLUSTER_NOT_INSTALLED" in refusal.stderr
+    write(project, {"zelda.config.yaml": "execution: {agent: codex, backend: local}"})
+    without_codex = [venv / "bin" / "zelda", "run"]
+    refusal = subprocess.run(without_codex, cwd=project, env=env, capture_output=True, text=True)
+    assert "AGENT_NOT_INSTALLED" in refusal.stderr
+    assert "/path/to/zelda[codex]" in refusal.stderr  # On a registry, the name is a stranger's.
     shutil.rmtree(venv)  # Half a gigabyte, and pytest keeps the folders of its last three runs.

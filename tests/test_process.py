@@ -27,14 +27,20 @@ async def test_a_program_that_is_missing_is_a_result():
 
 
 async def test_a_time_out_ends_the_whole_tree():
-    done = await execute(Command(["sh", "-c", "(sleep 60 & echo $!); sleep 60"], timeout=0.5))
+    # On a busy machine, a short limit can pass before the shell has started its child.
+    for seconds in (0.2, 2, 20):
+        done = await execute(
+            Command(["sh", "-c", "(sleep 500 & echo $!); sleep 500"], timeout=seconds)
+        )
+        if done.text:
+            break
     assert done.timed_out and not done.ok
-    eventually(lambda: gone(int(done.text)), 5)
+    eventually(lambda: gone(int(done.text)))
 
 
 async def test_a_cancel_ends_the_program():
     said = asyncio.Queue()
-    command = Command(["sh", "-c", "echo $$; sleep 60"], on_output=said.put_nowait)
+    command = Command(["sh", "-c", "echo $$; sleep 500"], on_output=said.put_nowait)
     task = asyncio.create_task(execute(command))
     pid = int(await said.get())
     task.cancel()
@@ -43,7 +49,7 @@ async def test_a_cancel_ends_the_program():
 
 
 async def test_a_background_child_that_holds_the_pipe_does_not_hold_us():
-    done = await execute(Command(["sh", "-c", "sleep 60 & echo $!"], timeout=30))
+    done = await execute(Command(["sh", "-c", "sleep 500 & echo $!"], timeout=30))
     assert done.ok and not gone(int(done.text))
     psutil.Process(int(done.text)).kill()
 

@@ -1,10 +1,10 @@
-"""The one error that Zelda shows to people, and its codes. docs/errors.md explains each."""
+"""Defines the one error that Zelda shows to people. docs/reference/errors.md has its codes."""
 
 from enum import StrEnum, auto
 
 
 class Code(StrEnum):
-    """Stable names for what went wrong. Scripts rely on them: add, but never rename."""
+    """Names what went wrong. Scripts rely on these codes, so add new ones but never rename one."""
 
     @staticmethod
     def _generate_next_value_(name: str, start: int, count: int, last_values: list[str]) -> str:
@@ -29,6 +29,8 @@ class Code(StrEnum):
     SETUP_COMMAND_MISSING = auto()
     VARIABLE_WITHHELD = auto()
     MCP_SERVER_UNKNOWN = auto()
+    INSTRUCTION_NOT_FOUND = auto()
+    EXPECTATION_NAME_UNKNOWN = auto()
     REQUIRE_CONTAINER_IGNORED = auto()
     TASK_NOT_FOUND = auto()
     TOO_MANY_FINDINGS = auto()
@@ -38,7 +40,19 @@ class Code(StrEnum):
     SETUP_FILE_INVALID = auto()
     SETUPS_IDENTICAL = auto()
     PIECE_NOT_FOUND = auto()
+    PATH_NOT_FOUND = auto()
+    SCRIPT_NOT_FOUND = auto()
+    IMPORT_NOT_LOADED = auto()
+    SETTINGS_DROPPED = auto()
+    MCP_SERVER_DROPPED = auto()
+    HOOK_CANNOT_RUN = auto()
+    NEVER_LOADED = auto()
+    ONE_AGENT_ONLY = auto()
+    PATHS_MATCH_NOTHING = auto()
+    NOTHING_LEADS_HERE = auto()
 
+    AGENT_NOT_INSTALLED = auto()
+    AGENT_VERSION_UNAVAILABLE = auto()
     AGENTBOX_NOT_FOUND = auto()
     AGENTBOX_PATH_INVALID = auto()
     CONTAINER_START_FAILED = auto()
@@ -56,16 +70,24 @@ class Code(StrEnum):
     COMMIT_WITHOUT_TESTS = auto()
     SUITE_EXISTS = auto()
     DRAFT_INCOMPLETE = auto()
+    PROMPT_INCOMPLETE = auto()
+    PROMPT_QUOTES_FIX = auto()
 
     API_KEY_MISSING = auto()
     API_KEY_REFUSED = auto()
+    API_FORBIDDEN = auto()
+    SPEND_LIMIT_REACHED = auto()
+    PRICE_UNKNOWN = auto()
     API_UNREACHABLE = auto()
+    CERTIFICATE_UNTRUSTED = auto()
     API_UNAVAILABLE = auto()
     SETUP_COMMAND_FAILED = auto()
     MCP_SERVER_FAILED = auto()
+    PLUGIN_FAILED = auto()
     EXECUTION_SESSION_FAILED = auto()
     JUDGE_API_FAILED = auto()
     WORKER_DIED = auto()
+    MACHINE_SLEPT = auto()
     RUN_IN_PROGRESS = auto()
 
     CLUSTER_NOT_INSTALLED = auto()
@@ -82,6 +104,8 @@ class Code(StrEnum):
     ID_AMBIGUOUS = auto()
     ID_INVALID = auto()
     RESULT_DAMAGED = auto()
+    RESULTS_MOVED = auto()
+    RESULTS_UNWRITABLE = auto()
     SNAPSHOT_MISSING = auto()
     NOTHING_TO_GRADE = auto()
     NOT_COMPARABLE = auto()
@@ -95,7 +119,7 @@ class Code(StrEnum):
 
 
 class ZeldaError(Exception):
-    """`message` says what happened and `user_message` what to do about it."""
+    """Tells a person what happened, in `message`, and what to do about it, in `user_message`."""
 
     def __init__(self, code: Code, message: str, user_message: str) -> None:
         super().__init__(code, message, user_message)
@@ -111,7 +135,7 @@ class ZeldaError(Exception):
 
 
 def explain(error: Exception) -> ZeldaError:
-    """Turn whatever reached the edge of the program into an error with a code and a remedy."""
+    """Turns any exception that reaches the program's edge into an error with a remedy."""
     if isinstance(error, ExceptionGroup):
         return explain(error.exceptions[0])
     if isinstance(error, ZeldaError):

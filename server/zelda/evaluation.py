@@ -2,202 +2,278 @@
 
 import asyncio
 import contextlib
-import functools
 import time
+import traceback
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass, replace
+from typing import Literal, Protocol
 
-from zelda.agent.agent import run_agent
-from zelda.agent.credentials import Credentials
-from zelda.agent.recorder import Recorder
-from zelda.agent.script import in_a_script
-from zelda.cleanup import to_the_end
-from zelda.config.resolution import ResolvedSuite
-from zelda.errors import explain
-from zelda.metrics.bench import Bench
-from zelda.metrics.checks import set_up
-from zelda.metrics.grading import grade
-from zelda.metrics.judge import Judge
-from zelda.metrics.score import outcome
-from zelda.metrics.tampering import steers_the_runner
-from zelda.metrics.work import Work
+from zelda.agents.credentials import Credentials
+from zelda.agents.installs import Installs
+from zelda.agents.protocol import Agent
+from zelda.agents.scripted.script import in_a_script
+from zelda.blanking import Secrets
+from zelda.concurrency import wait_despite_cancel
+from zelda.errors import ZeldaError, explain
+from zelda.grading.checks.deciding_tests import Reference
+from zelda.grading.checks.hidden_tests import CheckContext
+from zelda.grading.checks.tampering import steers_the_runner
+from zelda.grading.expectations import evaluating
+from zelda.grading.expectations.watching import ExpectationWatcher
+from zelda.grading.grade import grade
+from zelda.grading.judge.blinding import Blinding
+from zelda.grading.judge.judge import Judge
+from zelda.grading.score import outcome
+from zelda.preparation import SandboxPlan, SharedReference, SuiteChecks, prepare_sandbox
 from zelda.process import Executor
-from zelda.records.evaluation import Evaluation, Failure
+from zelda.records.evaluation import Attempt, Evaluation, ExpectationResult, Failure, Outcome
 from zelda.records.events import EventType
-from zelda.records.transcript import Transcript
+from zelda.records.measurements import Measurements
+from zelda.records.transcript import PatchSeal, Transcript, Work
+from zelda.sandbox.protocol import Sandbox
 from zelda.sandbox.sandboxes import Sandboxes
 from zelda.setup.files import SetUp
 from zelda.workspace.handover import handed_root
-from zelda.workspace.prepared import Prepared
-from zelda.workspace.workspace import File, Seed, Workspace, workspace_of
+from zelda.workspace.patch import read_patch
+from zelda.workspace.patch_secrets import applicable, seal
+from zelda.workspace.workspace import File, Workspace, workspace_of
 
-_PARTIAL_SECONDS = 2
+# How long a session that was cut short may take to give up its changes so far.
+_PARTIAL_DIFF_SECONDS = 2
+# These parts of a grade repeat the suite or the set-up, and are matched against them later.
+_GIVEN = {"criterion", "command", "buildCommand", "testCommand", "piece"}
 
 
 @dataclass(frozen=True)
 class Trial:
-    """What to evaluate."""
+    """All that one evaluation needs of the project."""
 
     record: Evaluation
-    suite: ResolvedSuite
+    plan: SandboxPlan
     setup: SetUp
-    seed: Seed
-    hidden: Mapping[str, File | None]
-    stored: Work | None
-    """The agent's work, where it has been done and only the grading is left."""
-    prepared: Prepared | None
-    """Where other trials may have run `setupCommand` already."""
+    blinding: Blinding
+    hidden_tests: Mapping[str, File | None]
+    reference: SharedReference
+    stored: Work | None = None
+    """Where the agent has done its work already, only the grading is left."""
 
 
 @dataclass(frozen=True)
 class Host:
     """What the machine that evaluates provides."""
 
+    agent: Agent
     credentials: Credentials
     sandboxes: Sandboxes
     execute: Executor
+    installs: Installs | None = None
+    """Without this, nothing is downloaded for the set-up."""
+    judge: Agent | None = None
+    """This agent asks the judge's model. Without it, the one that works does."""
 
 
 class Listener(Protocol):
     def notify(self, type: EventType, text: str) -> None: ...
 
     def keep(self, transcript: Transcript, patch: bytes | None) -> None:
-        """Store the agent's work. There is no patch where its changes could not be had."""
+        """Stores the agent's work. There is no patch where its changes could not be had."""
+
+    def keep_traceback(self, text: str) -> None:
+        """Stores the traceback of a fault in Zelda."""
 
 
 async def evaluate(trial: Trial, host: Host, listener: Listener) -> Evaluation:
-    """Give the agent one suite, keep what it did, and grade it.
+    """Gives the agent one suite, keeps what it did, and grades it.
 
-    Never raises: a failure of ours gives an `error` record, and a cancel a `cancelled` one.
+    It never raises: a failure of ours gives an `error` record, and a cancel a `cancelled` one.
     """
-    started = time.monotonic()
-    workspace = workspace_of(trial.record, host.sandboxes.project, host.execute)
-    if handed_root(workspace.folder):  # A person has worked there.
-        workspace = workspace_of(trial.record, host.sandboxes.project, host.execute, aside=True)
-    recorder = Recorder(host.credentials, listener.notify)
-    judge = Judge(
-        trial.suite.judge_model, host.credentials, host.sandboxes.local_env, listener.notify
-    )
-    known = trial.record.metrics if trial.stored else {}
-    metrics, usage = dict(known), trial.record.usage
-    cleanup = contextlib.AsyncExitStack()
-    ending: dict[str, Any]
+    steps, cleanup = _Steps(trial, host, listener), contextlib.AsyncExitStack()
+    end: Outcome | Failure | Literal["cancelled"]
     try:
-        bench = await _prepare(trial, workspace, host.sandboxes, listener, cleanup)
-        if work := trial.stored:
-            await bench.sandbox.copy_in(await workspace.apply(work.patch))
-        else:
-            work = await _work(trial, bench, host.credentials, recorder, listener)
-        usage = {
-            one.piece.id: one.as_record() for one in work.usage(trial.setup, trial.suite.prompt)
-        }
-        async for measurement in grade(work, trial.suite, trial.setup, bench, judge, known):
-            metrics[measurement.metric] = measurement
-        ending = {"status": "done", "outcome": outcome(work.transcript.ending, metrics)}
+        sandbox = await steps.prepare(cleanup)
+        work = await steps.restore_work(sandbox) or await steps.run_agent(sandbox)
+        end = await steps.grade(sandbox, work)
     except asyncio.CancelledError:
-        ending = {"status": "cancelled"}
+        end = "cancelled"
     except Exception as error:
-        cause = in_a_script(explain(error)) if trial.record.scripted else explain(error)
-        ending = {"status": "error", "error": Failure.of(cause)}
+        end = steps.failure_of(error)
     # A cancel that comes this late has nothing left to stop.
-    await to_the_end(asyncio.create_task(cleanup.aclose()))
-
-    left_out = host.credentials.redact(workspace.left_out[:10])
-    record = _with_session(trial, recorder, judge).with_(
-        **ending,
-        metrics={name: metrics[name] for name in trial.suite.metrics.enabled() if name in metrics},
-        usage=usage,
-        left_out=trial.record.left_out if trial.stored else left_out,
-        workspace_path=str(workspace.root),
-        duration_ms=trial.record.duration_ms + round((time.monotonic() - started) * 1000),
-    )
-    return Evaluation.model_validate(host.credentials.redact(record.as_json()))
+    await wait_despite_cancel(asyncio.create_task(cleanup.aclose()))
+    return trial.record.after(_blanked(steps.attempt(end), host.credentials.secrets))
 
 
-async def _prepare(
-    trial: Trial,
-    workspace: Workspace,
-    sandboxes: Sandboxes,
-    listener: Listener,
-    cleanup: contextlib.AsyncExitStack,
-) -> Bench:
-    progress = functools.partial(listener.notify, "step")
-    progress("Preparing the workspace")
-    backend = trial.record.execution_backend or trial.suite.execution.backend
-    sandbox = await sandboxes.open(
-        trial.suite, backend, workspace, progress, one_of_many=bool(trial.prepared)
-    )
-    if trial.record.started_at:  # A killed worker may have left it running.
-        await sandbox.stop()
-    cleanup.push_async_callback(workspace.remove)
-    cleanup.push_async_callback(sandbox.stop)
-    await workspace.create(trial.seed)
-    await sandbox.start()
-
-    async def run_setup_command() -> bool:
-        await set_up(sandbox, trial.suite, progress)
-        return await sandbox.is_only_files()
-
-    if trial.prepared:
-        await trial.prepared.provide(workspace, run_setup_command)
-    else:
-        await set_up(sandbox, trial.suite, progress)
-    if trial.suite.setup_command or sandbox.changes_workspace:
-        await sandbox.copy_out()
-        await workspace.mark_baseline()
-    return Bench(workspace, sandbox, trial.hidden, progress)
+def _blanked(attempt: Attempt, secrets: Secrets) -> Attempt:
+    """Blanks what programs and models have said. What the suite and the set-up say stays whole."""
+    end = attempt.end
+    if isinstance(end, Failure):
+        end = Failure.model_validate(secrets.blank(end.as_json(), but={"code"}))
+    metrics = Measurements.model_validate(secrets.blank(attempt.metrics.as_json(), but=_GIVEN))
+    results = [
+        ExpectationResult(name=one.name, result=one.result, evidence=secrets.blank(one.evidence))
+        for one in attempt.expectations
+    ]
+    left_out = secrets.blank(attempt.left_out)
+    return replace(attempt, end=end, metrics=metrics, expectations=results, left_out=left_out)
 
 
-async def _work(
-    trial: Trial,
-    bench: Bench,
-    credentials: Credentials,
-    recorder: Recorder,
-    listener: Listener,
-) -> Work:
-    listener.notify("step", "Starting Claude Code")
+class _Steps:
+    """The steps of one evaluation. It keeps what each has found, so a later failure loses none."""
 
-    async def take_diff() -> bytes:
-        await bench.sandbox.copy_out()
-        return credentials.redact(
-            await bench.workspace.diff(steers_the_runner if trial.hidden else None)
+    def __init__(self, trial: Trial, host: Host, listener: Listener) -> None:
+        self._trial, self._host, self._listener = trial, host, listener
+        self._suite = trial.plan.suite
+        self._started = time.monotonic()
+        self._workspace = _workspace_for(trial.record, host)
+        self._session = host.agent.new_session(host.credentials, self._notify)
+        self._judge = Judge(
+            host.judge or host.agent,
+            self._suite.judge_model,
+            host.credentials,
+            host.sandboxes.local_env,
+            self._notify,
+        )
+        self._metrics = trial.record.metrics if trial.stored else Measurements()
+        self._usage = trial.record.usage
+        self._expectations: list[ExpectationResult] = []
+        self._watcher: ExpectationWatcher | None = None
+        self._reference = Reference()
+        self._seal: PatchSeal | None = None
+
+    async def prepare(self, cleanup: contextlib.AsyncExitStack) -> Sandbox:
+        trial, may_be_running = self._trial, bool(self._trial.record.started_at)
+        if self._suite.metrics.functional_correctness and not self._metrics.functional_correctness:
+            # This comes first, so that a failure of it costs no session.
+            checks = SuiteChecks(
+                trial.plan,
+                self._host.sandboxes,
+                self._workspace,
+                trial.hidden_tests,
+                may_be_running,
+            )
+            self._reference = await trial.reference.get(checks, self._progress)
+        self._progress("Preparing the workspace")
+        cleanup.push_async_callback(self._workspace.remove)
+        return await prepare_sandbox(
+            self._trial.plan,
+            self._workspace,
+            self._host.sandboxes,
+            cleanup,
+            self._progress,
+            may_be_running=may_be_running,
         )
 
-    patch = None
-    try:
-        await run_agent(bench.sandbox, trial.suite, trial.setup, credentials.agent, recorder)
-        patch = await take_diff()
-    except BaseException:
-        # Its changes so far, if they can be had quickly.
-        if recorder.answered and recorder.ending == "interrupted":
-            with contextlib.suppress(Exception):
-                patch = await asyncio.wait_for(take_diff(), _PARTIAL_SECONDS)
-        raise
-    finally:
-        # Stored before grading, so that a failed grading never costs a second session.
-        listener.keep(transcript := recorder.transcript(), patch)
-    return Work(transcript, patch)
+    async def restore_work(self, sandbox: Sandbox) -> Work | None:
+        if work := self._trial.stored:
+            patch = applicable(work.patch, self._workspace.root)
+            await sandbox.copy_in(await self._workspace.apply(patch))
+        return work
+
+    async def run_agent(self, sandbox: Sandbox) -> Work:
+        if installs := self._host.installs:
+            await self._host.agent.install(self._trial.setup, sandbox, installs, self._progress)
+        self._progress(f"Starting {self._host.agent.program.title}")
+        self._watcher = ExpectationWatcher(self._suite, self._host.agent, sandbox, self._workspace)
+        if self._suite.expectations:
+            await self._watcher.start()
+            self._session.watch(self._watcher)
+        patch = None
+        try:
+            await self._session.work(sandbox, self._suite, self._trial.setup)
+            patch = await self._take_diff(sandbox)
+        except BaseException:
+            so_far = self._session.transcript()
+            if so_far.messages and so_far.ending == "interrupted":
+                with contextlib.suppress(Exception):
+                    patch = await asyncio.wait_for(self._take_diff(sandbox), _PARTIAL_DIFF_SECONDS)
+            raise
+        finally:
+            # It is stored before it is graded, so a failed grading never costs a second session.
+            self._listener.keep(transcript := self._transcript(), patch)
+        return Work(transcript, patch)
+
+    async def grade(self, sandbox: Sandbox, work: Work) -> Outcome:
+        suite, setup = self._suite, self._trial.setup
+        changed = [change.path for change in await asyncio.to_thread(read_patch, work.patch)]
+        usage = await asyncio.to_thread(
+            self._host.agent.usage, work.transcript, setup, suite.prompt, changed
+        )
+        self._usage = {one.piece.id: one.as_record() for one in usage}
+        context = CheckContext(
+            self._workspace, sandbox, self._trial.hidden_tests, self._progress, self._reference
+        )
+        blinding = self._trial.blinding
+        async for found in grade(work, suite, blinding, usage, context, self._judge, self._metrics):
+            self._metrics = self._metrics.adding(found)
+        if suite.expectations:
+            await self._check_expectations(sandbox, work)
+        own = self._expectations[: len(suite.expect or ())]
+        return outcome(work.transcript.ending, self._metrics, own, is_probe=suite.is_probe)
+
+    async def _check_expectations(self, sandbox: Sandbox, work: Work) -> None:
+        suite, agent, folder = self._suite, self._host.agent, self._workspace.project_folder
+        conduct = await asyncio.to_thread(
+            evaluating.conduct_of, work.transcript, work.patch, agent, suite, folder, sandbox.root
+        )
+        self._expectations = await asyncio.to_thread(
+            evaluating.results_of, suite, conduct, work.transcript.ending
+        )
+        if evaluating.for_the_judge(suite, self._expectations):
+            self._progress("Judging the expectations")
+            self._expectations = await evaluating.with_rulings(
+                self._expectations, suite, work, conduct.actions, self._trial.blinding, self._judge
+            )
+
+    def failure_of(self, error: Exception) -> Failure:
+        if not isinstance(error, ZeldaError):
+            text = "".join(traceback.format_exception(error))
+            self._listener.keep_traceback(self._host.credentials.redact(text))
+        cause = explain(error)
+        return Failure.of(in_a_script(cause) if self._trial.record.scripted else cause)
+
+    def attempt(self, end: Outcome | Failure | Literal["cancelled"]) -> Attempt:
+        record, stored = self._trial.record, self._trial.stored
+        transcript = stored.transcript if stored else self._transcript()
+        return Attempt(
+            end=end,
+            transcript=transcript,
+            expectations=self._expectations,
+            ended_early=evaluating.ended_early(self._suite, transcript.ending)
+            or bool(stored and record.ended_early),
+            metrics=self._metrics.only(self._suite.metrics.enabled()),
+            usage=self._usage,
+            left_out=record.left_out if stored else self._workspace.left_out[:10],
+            workspace_path=str(self._workspace.root),
+            duration_ms=round((time.monotonic() - self._started) * 1000),
+            judge_cost_usd=self._judge.cost_usd,
+            judge_cost_unknown=self._judge.cost_unknown,
+            judge_models=sorted(self._judge.models),
+            judge_answers=self._judge.answers,
+        )
+
+    async def _take_diff(self, sandbox: Sandbox) -> bytes:
+        await sandbox.copy_out()
+        # They leave the sandbox too, or a test runner would find every test twice.
+        if removed := await self._workspace.discard(self._host.agent.scratch_folders):
+            await sandbox.copy_in(removed)
+        even_if_ignored = steers_the_runner if self._trial.hidden_tests else None
+        diff = await self._workspace.diff(even_if_ignored)
+        patch, self._seal = await seal(diff, self._workspace, self._host.credentials.secrets)
+        return patch
+
+    def _transcript(self) -> Transcript:
+        transcript = self._session.transcript().sealing(self._seal)
+        return transcript.with_watched(self._watcher.watched()) if self._watcher else transcript
+
+    def _notify(self, type: EventType, text: str) -> None:
+        self._listener.notify(type, self._host.credentials.redact(text))
+
+    def _progress(self, step: str) -> None:
+        self._notify("step", step)
 
 
-def _with_session(trial: Trial, recorder: Recorder, judge: Judge) -> Evaluation:
-    """The cost adds to that of earlier attempts, which were paid for too."""
-    record = trial.record
-    transcript = trial.stored.transcript if trial.stored else recorder.transcript()
-    assert record.provenance
-    session_cost = transcript.metadata.cost_usd
-    # Claude Code prices scripted tokens like any others, but nobody pays for them.
-    paid = not record.scripted
-    return record.with_(
-        ending=transcript.ending if transcript.claude_code_version else None,
-        cost_usd=record.cost_usd - record.session_cost_usd + paid * (session_cost + judge.cost_usd),
-        session_cost_usd=paid * session_cost,
-        turn_count=transcript.metadata.turn_count if transcript.messages else None,
-        judge_cost_usd=record.judge_cost_usd + paid * judge.cost_usd,
-        provenance=record.provenance.with_(
-            loaded=transcript.loaded,
-            models=transcript.models,
-            judge_models=sorted(judge.models) or record.provenance.judge_models,
-            claude_code_version=transcript.claude_code_version,
-        ),
-    )
+def _workspace_for(record: Evaluation, host: Host) -> Workspace:
+    """Keeps out of the evaluation's usual workspace if a person has worked there."""
+    usual = workspace_of(record, host.sandboxes.project, host.execute)
+    if handed_root(usual.folder):
+        return workspace_of(record, host.sandboxes.project, host.execute, aside=True)
+    return usual

@@ -1,12 +1,13 @@
-"""The one way to start a program, and to end one with all that it started."""
+"""Starts every outside program, and can end one together with all that it started."""
 
 import asyncio
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import psutil
 
 # A program's background children can hold its pipes open for good, so its exit ends the wait.
 _DRAIN_SECONDS = 0.25
+_LONGEST_LINE = 1 << 30
 
 
 @dataclass(frozen=True)
@@ -21,18 +23,39 @@ class Command:
     argv: Sequence[str]
     cwd: Path | None = None
     env: Mapping[str, str] | None = None
-    """The whole environment; None inherits ours."""
+    """This is the program's whole environment. With None, it inherits ours."""
     stdin: bytes | Path = b""
     timeout: float | None = None
     merge_stderr: bool = False
     on_output: Callable[[bytes], object] | None = None
-    """Receives standard output as it comes, which is then not kept."""
+    """This receives standard output as it comes, in which case the output is not kept."""
+    is_command_line: bool = False
+    """With this, `argv` holds one whole line, which the system's shell gets as it is."""
+
+
+def shell_command(
+    script: str,
+    env: Mapping[str, str],
+    *,
+    cwd: Path,
+    timeout: float,
+    windows: bool = sys.platform == "win32",
+) -> Command:
+    """Returns the command that runs a script in bash, or else in sh, or on Windows in cmd."""
+    if windows:
+        # As one argument of several, the script's quotes would get backslashes, which cmd keeps.
+        return Command([script], cwd=cwd, env=env, timeout=timeout, is_command_line=True)
+    return Command([posix_shell(env), "-c", script], cwd=cwd, env=env, timeout=timeout)
+
+
+def posix_shell(env: Mapping[str, str]) -> str:
+    return shutil.which("bash", path=env.get("PATH")) or "/bin/sh"
 
 
 @dataclass(frozen=True)
 class Completed:
     exit_code: int | None
-    """None when the program could not start, or was ended for taking too long."""
+    """This is None when the program could not start, or was ended for taking too long."""
     stdout: bytes = b""
     stderr: str = ""
     timed_out: bool = False
@@ -76,7 +99,10 @@ class _Output(asyncio.SubprocessProtocol):
 
 
 async def execute(command: Command) -> Completed:
-    """Run a program to its end. Never raises; a time-out or a cancel ends its whole tree."""
+    """Runs a program to its end, and reports any failure in the result instead of raising.
+
+    A time-out or a cancel ends the program and all its descendants.
+    """
     try:
         transport, output = await _start(command)
     except (OSError, ValueError) as error:
@@ -101,8 +127,9 @@ async def execute(command: Command) -> Completed:
 
 async def _start(command: Command) -> tuple[asyncio.SubprocessTransport, _Output]:
     with contextlib.ExitStack() as files:
-        source = command.stdin
-        transport, output = await asyncio.get_running_loop().subprocess_exec(
+        source, loop = command.stdin, asyncio.get_running_loop()
+        start = loop.subprocess_shell if command.is_command_line else loop.subprocess_exec
+        transport, output = await start(
             lambda: _Output(command.on_output),
             *command.argv,
             cwd=command.cwd,
@@ -111,7 +138,7 @@ async def _start(command: Command) -> tuple[asyncio.SubprocessTransport, _Output
             if isinstance(source, Path)
             else subprocess.PIPE,
             stderr=subprocess.STDOUT if command.merge_stderr else subprocess.PIPE,
-            start_new_session=True,  # No terminal, so nothing can prompt for a password.
+            start_new_session=True,  # Without a terminal, nothing can ask for a password.
         )
     pipe = transport.get_pipe_transport(0)
     if isinstance(source, bytes) and isinstance(pipe, asyncio.WriteTransport):
@@ -120,7 +147,30 @@ async def _start(command: Command) -> tuple[asyncio.SubprocessTransport, _Output
     return transport, output
 
 
+@contextlib.asynccontextmanager
+async def in_conversation(command: Command) -> AsyncIterator[asyncio.subprocess.Process]:
+    """Starts a program that is spoken to in lines, and afterwards ends it with its descendants."""
+    process = await asyncio.create_subprocess_exec(
+        *command.argv,
+        cwd=command.cwd,
+        env=command.env,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        limit=_LONGEST_LINE,
+        start_new_session=True,
+    )
+    try:
+        yield process
+    finally:
+        if process.returncode is None:
+            end_tree(process.pid)
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(process.wait(), _DRAIN_SECONDS)
+
+
 async def within(seconds: float | None, event: asyncio.Event) -> bool:
+    """Waits at most `seconds` for an event, and returns whether it happened."""
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await event.wait()
@@ -128,9 +178,10 @@ async def within(seconds: float | None, event: asyncio.Event) -> bool:
 
 
 def run_in_foreground(command: Command) -> Completed:
-    """Give a program our terminal until it ends. Never raises, and outlives it whatever comes.
+    """Gives a program our terminal, and waits until it has ended whatever signal comes.
 
-    Ctrl-C is the program's. When the terminal closes or we are told to end, it is hung up on.
+    Ctrl-C goes to the program. When the terminal closes or we are told to end, the program gets
+    SIGHUP. A failure is reported in the result and never raised.
     """
     try:
         program = subprocess.Popen(command.argv, cwd=command.cwd, env=command.env)
@@ -151,9 +202,10 @@ def run_in_foreground(command: Command) -> Completed:
 def start_detached(
     argv: Sequence[str], *, env: Mapping[str, str], log: Path | None, tethered: bool = False
 ) -> "subprocess.Popen[bytes]":
-    """Start a program that outlives this one, its terminal and its editor.
+    """Starts a program that outlives this one, its terminal and its editor.
 
-    The standard input of one that is `tethered` stays open for as long as we live.
+    If it is `tethered`, its standard input stays open for as long as we live, so it can tell when
+    we end.
     """
     flags = 0
     if sys.platform == "win32":
@@ -172,7 +224,7 @@ def start_detached(
 
 
 def end_tree(pid: int) -> None:
-    """Kill a program that `execute` started, with its descendants and its process group."""
+    """Kills a program that `execute` started, with its descendants and its process group."""
     with contextlib.suppress(psutil.Error):
         _kill_with_descendants([psutil.Process(pid)])
     if sys.platform != "win32":
@@ -181,8 +233,11 @@ def end_tree(pid: int) -> None:
 
 
 def end_marked(name: str, value: str) -> None:
-    """Kill what inherited this variable. It finds daemons, which have left every tree and group."""
-    for _ in range(10):  # Again, for those that were forked while we looked.
+    """Kills every process that inherited this variable.
+
+    That also finds daemons, which have left their process tree and group.
+    """
+    for _ in range(10):  # Each further round finds the processes that were forked during the last.
         marked = [
             process
             for process in psutil.process_iter()

@@ -14,16 +14,16 @@ SECONDS, WORKERS, SLOTS = 5, 4, 16
 STAND_IN = f"""
 import asyncio
 from zelda.records.transcript import Message, Transcript
-from zelda.worker.cluster import site
+from zelda.worker.cluster import remote_run
 
 async def evaluate(trial, host, listener):
     for turn in range({SECONDS}):
         listener.notify("tool_used", f"Bash echo {{turn}}")
         await asyncio.sleep(1)
     listener.keep(Transcript(messages=[Message(content="Some words. " * 100)] * 50), b"")
-    return trial.record.with_(status="done", outcome="passed")
+    return trial.record.model_copy(update=dict(status="done", outcome="passed"))
 
-site.evaluate = evaluate
+remote_run.evaluate = evaluate
 """
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import shutil
 import statistics
 
 import psutil
@@ -14,17 +15,19 @@ from tests.surroundings import REPOSITORY, require
 PEER = REPOSITORY / ".tools/peer/node_modules/yaml-language-server/bin/yaml-language-server"
 SCHEMA = REPOSITORY / "schemas/suite.schema.json"
 EDIT_TARGETS = {30: 0.1, 1000: 0.15, 10_000: 0.35}
+NO_DEBOUNCE = "the same, without the peer's debounce"
+BURST_TARGETS = {10_000: 1}
 PROJECT = "metrics: {requirementFulfillment: true}\n"
 
 
 class Editor:
     """One server with one suite open, whose last line has a wrong backend."""
 
-    def __init__(self, root, lines, *, ours, **wiring):
-        self.uri, self._ours, self._last = (root / "zelda/test-a.yaml").as_uri(), ours, lines - 1
+    def __init__(self, root, lines, *, ours, peer=PEER, **wiring):
+        self.uri, self._last = (root / "zelda/test-a.yaml").as_uri(), lines - 1
         self._versions = itertools.count(1)
         self._body = suite_of(lines)
-        command = [SCRIPTS / "zelda-lsp"] if ours else [require("node"), PEER, "--stdio"]
+        command = [SCRIPTS / "zelda-lsp"] if ours else [require("node"), peer, "--stdio"]
         # The schema store is on the internet; waiting for it would count against the peer.
         settings = {
             "yaml": {"schemas": {SCHEMA.as_uri(): "test-*.yaml"}, "schemaStore": {"enable": False}}
@@ -35,15 +38,11 @@ class Editor:
         self.wait()
 
     def type(self):
-        """One keystroke, sent as each server asks: whole text to ours, a range to the peer."""
+        """One keystroke, sent as a range."""
         old, self._value = self._value, "x" * (len(self._value) % 5 + 1)
         start, end = ({"line": self._last, "character": 11 + n} for n in (0, len(old)))
         change = {"text": self._value, "range": {"start": start, "end": end}}
-        self.wire.change(
-            self.uri,
-            next(self._versions),
-            {"text": self._body + self._value} if self._ours else change,
-        )
+        self.wire.change(self.uri, next(self._versions), change)
 
     def wait(self):
         """Until the underline covers just what the last keystroke left."""
@@ -71,6 +70,9 @@ class Editor:
         self.edit()
         return milliseconds(self.complete)
 
+    def cpu_milliseconds(self):
+        return 1000 * sum(psutil.Process(self.wire.process.pid).cpu_times()[:2])
+
     def megabytes(self):
         return psutil.Process(self.wire.process.pid).memory_info().rss / 1e6
 
@@ -87,7 +89,18 @@ def start_up(root, lines, ours):
         return elapsed
 
 
-def measure(root):
+def without_debounce(folder):
+    """Copy the peer, and set its wait before each check to 0. It has no setting for that."""
+    package = PEER.parents[1]
+    copy = shutil.copytree(package.parent, folder / "node_modules", symlinks=True) / package.name
+    settings = copy / "out/src/yamlSettings.js"
+    before, after = settings.read_text().split("validationDelayMs = 200;")
+    settings.write_text(f"{before}validationDelayMs = 0;{after}")
+    return copy / PEER.relative_to(package)
+
+
+def measure(folder):
+    root, eager_peer = folder / "project", without_debounce(folder)
     write(root, {"zelda.config.yaml": PROJECT})
     for lines, target in EDIT_TARGETS.items():
         size = f"{lines:,} lines"
@@ -95,14 +108,22 @@ def measure(root):
         starts = (functools.partial(start_up, root, lines, ours) for ours in (True, False))
         yield Row(f"start to first diagnostics, {size}, ms", *medians(7, *starts), 1.2)
         ours, peer = Editor(root, lines, ours=True), Editor(root, lines, ours=False)
-        with ours.wire, peer.wire:
-            yield Row(
-                f"edit to diagnostics, {size}, ms", *medians(21, ours.edit, peer.edit), target
-            )
+        eager = Editor(root, lines, ours=False, peer=eager_peer)
+        with ours.wire, peer.wire, eager.wire:
+            own, theirs, undelayed = medians(21, ours.edit, peer.edit, eager.edit)
+            yield Row(f"edit to diagnostics, {size}, ms", own, theirs, target)
+            yield Row(NO_DEBOUNCE, own, undelayed)
             completions = medians(15, ours.completion, peer.completion)
             yield Row(f"completion, {size}, ms", *completions, 0.25 if lines >= 1000 else None)
             yield Row(f"resident memory, {size}, MB", ours.megabytes(), peer.megabytes(), 0.75)
-            yield Row(f"a burst of 201 keystrokes, {size}, ms", *medians(3, ours.burst, peer.burst))
+            before = ours.cpu_milliseconds(), peer.cpu_milliseconds()
+            own, theirs, undelayed = medians(5, ours.burst, peer.burst, eager.burst)
+            yield Row(
+                f"a burst of 201 keystrokes, {size}, ms", own, theirs, BURST_TARGETS.get(lines)
+            )
+            yield Row(NO_DEBOUNCE, own, undelayed)
+            spent = ours.cpu_milliseconds() - before[0], peer.cpu_milliseconds() - before[1]
+            yield Row("the same, with the debounce, CPU ms", spent[0] / 5, spent[1] / 5)
     yield from _under_strain(root)
 
 

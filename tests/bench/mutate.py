@@ -14,12 +14,12 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from zelda.config.finding import edited
 from zelda.config.kinds import PROJECT, RUN, SUITE
-from zelda.config.reader import read_document
-from zelda.editing.completion import complete
-from zelda.editing.findings import findings_in
-from zelda.editing.sources import Source, project_so_far
+from zelda.config.loading import parse_document
+from zelda.language.completion.complete import complete
+from zelda.language.findings.collect import findings_in
+from zelda.language.sources import Source, load_project_leniently
+from zelda.yamldoc.finding import edited
 
 SAMPLES = (
     (
@@ -90,12 +90,12 @@ def sample_project() -> Iterator[Path]:
 def case(root: Path, seed: int) -> tuple[Source, str]:
     random = Random(seed)
     kind, name, text = random.choice(SAMPLES)
-    project = project_so_far(root / "zelda.config.yaml")
+    project = load_project_leniently(root / "zelda.config.yaml")
     return Source(root / name, kind, project), mutated(text, random)
 
 
 def exercise(source: Source, text: str, offset: int) -> None:
-    findings = findings_in(source, read_document(text, source.kind.parse_code))
+    findings = findings_in(source, parse_document(text, source.kind.parse_code))
     fixes = [finding.fix.edits for finding in findings if finding.fix]
     spans = [finding.span for finding in findings] + [edit.span for fix in fixes for edit in fix]
     spans += [suggestion.edit.span for suggestion in complete(source, text, offset)]

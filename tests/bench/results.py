@@ -18,6 +18,7 @@ from tests.machine import (
     stored,
     tested_by,
 )
+from tests.records import changed
 from zelda.records.evaluation import Evaluation
 
 BARE = (
@@ -33,7 +34,9 @@ def timed(machine, project, *command):
 def multiply(project, record, numbers):
     for number in numbers:
         (folder := project / f".zelda/runs/a-{number}").mkdir()
-        (folder / "result.json").write_text(record.with_(id=folder.name).model_dump_json(indent=2))
+        (folder / "result.json").write_text(
+            changed(record, id=folder.name).model_dump_json(indent=2)
+        )
 
 
 def measure(folder):

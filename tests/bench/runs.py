@@ -14,18 +14,19 @@ from tests.bench.figures import Row, medians, milliseconds
 from tests.bench.results import BARE, multiply, timed
 from tests.machine import DONE, SCRIPTS, Machine, bash, git, stored, suite, write
 from tests.trees import agents_tree
+from zelda.agents.registry import DEFAULT_AGENT
 from zelda.config.project import load_project
-from zelda.operations.start import capture
 from zelda.process import execute
 from zelda.records.evaluation import Evaluation
-from zelda.sandbox.claude_binary import host_claude
+from zelda.workspace.project_snapshot import snapshot_project
 from zelda.workspace.workspace import Workspace, make_seed
 
 
 def measure(folder):
     machine = Machine(folder)
     project = machine.project({"zelda/test-a.yaml": suite(), "CLAUDE.md": "Be brief."})
-    yield _overhead(machine, project)
+    yield _overhead(machine, project, "20 evaluations, two at a time, ms")
+    yield _overhead(machine, _watched_project(machine), "the same, watching 500 files, ms")
     machine.serve()
     first, last = (_worker_megabytes(machine, project, trials) for trials in (20, 200))
     yield Row("the worker's peak memory with 200 evaluations, beside 20, MB", last, first, 1.1)
@@ -34,11 +35,19 @@ def measure(folder):
     machine.close()
 
 
-def _overhead(machine, project):
+def _watched_project(machine):
+    """Its expectation makes Zelda look at every file after each of the agent's commands."""
+    expect = [{"name": "lint", "must": {"run": "echo", "after": {"change": "**"}}}]
+    files = {f"src/{n // 20}/{n}.py": f"value = {n}\n" * 200 for n in range(500)}
+    files |= {"zelda/test-a.yaml": suite(expect=expect), "CLAUDE.md": "Be brief."}
+    return machine.project(files, "watched")
+
+
+def _overhead(machine, project, what):
     machine.serve(agent=[step | {"delay": 0.5} for step in [bash("echo hello")] * 4 + [DONE]])
 
     def session(_):
-        command = [host_claude(), "-p", "Do the task.", "--allowedTools", "Bash"]
+        command = [DEFAULT_AGENT.program.on_host(), "-p", "Do the task.", "--allowedTools", "Bash"]
         subprocess.run(
             command, cwd=project, env=machine.env, check=True, capture_output=True, input=b""
         )
@@ -48,7 +57,7 @@ def _overhead(machine, project):
             return milliseconds(lambda: list(pool.map(session, range(20))))
 
     ours = timed(machine, project, SCRIPTS / "zelda", "run", "--trials", "20", "--jobs", "2")
-    return Row("20 evaluations, two at a time, ms", *medians(1, ours, bare), 1.15)
+    return Row(what, *medians(3, ours, bare), 1.15)
 
 
 def _worker_megabytes(machine, project, trials):
@@ -86,7 +95,7 @@ def _workspace(machine):
     git(root, "gc", "-q")
 
     async def seeded():
-        start = await capture(load_project(root), execute)
+        start = await snapshot_project(load_project(root), DEFAULT_AGENT.layout, execute)
         return await make_seed(start.store, await agents_tree(start), machine.folder / "seed")
 
     started = time.perf_counter()

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from zelda.commands.check import findings_for
 from zelda.config.project import load_project
-from zelda.operations.check import findings_for
 
 pytestmark = pytest.mark.flow
 
@@ -94,3 +94,12 @@ def test_a_run_hears_only_about_its_own_suites(root):
         (root / f"zelda/test-{name}.yaml").write_text(SUITE + "colour: red")
     found = findings_for(load_project(root), ["b"])
     assert [(each.file.name, each.severity) for each in found] == [("test-b.yaml", "warning")]
+
+
+def test_a_set_up_needs_no_project_and_fails_only_a_strict_check(tmp_path):
+    (tmp_path / "shop").mkdir()
+    (tmp_path / "shop/CLAUDE.md").write_text("See @docs/a.md.\n")
+    code, output = zelda(tmp_path, "check", "shop/CLAUDE.md")
+    assert code == 0
+    assert output.startswith("shop/CLAUDE.md:1:6: warning: this file imports docs/a.md, which")
+    assert zelda(tmp_path, "check", "shop", "--strict") == (1, output)

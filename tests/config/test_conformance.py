@@ -2,20 +2,20 @@ import json
 
 import pytest
 
-from tests.conformance import conformance_file
-from zelda.config.finding import dotted
+from tests.conformance import CONFORMANCE
 from zelda.config.kinds import PROJECT, SUITE
 from zelda.config.loading import load_document, load_model
 from zelda.config.project import load_project, load_suites
 from zelda.config.resolution import ResolvedSuite
-from zelda.config.validation import validate
-from zelda.editing.findings import findings_in
-from zelda.editing.sources import Source, project_so_far
+from zelda.config.validation.validate import validate
 from zelda.errors import ZeldaError
+from zelda.language.findings.collect import findings_in
+from zelda.language.sources import Source, load_project_leniently
+from zelda.yamldoc.finding import dotted
 
 
 def cases(name, expect=None):
-    rows = json.loads(conformance_file(name).read_text(encoding="utf-8"))
+    rows = json.loads((CONFORMANCE / name).read_text(encoding="utf-8"))
     chosen = [row for row in rows if expect is None or row["expect"] == expect]
     return pytest.mark.parametrize("case", chosen, ids=[row["name"] for row in chosen])
 
@@ -57,7 +57,7 @@ def test_refused_files_have_an_error_at_each_path(case, tmp_path):
 @cases("config-verdicts.json", "flag")
 def test_nothing_is_lost_in_silence(case, tmp_path):
     file, kind = write(case, tmp_path)
-    source = Source(file.with_name("test-case.yaml"), kind, project_so_far(file))
+    source = Source(file.with_name("test-case.yaml"), kind, load_project_leniently(file))
     codes = {found.code for found in findings_in(source, load_document(file, kind.parse_code))}
     assert codes & {"UNKNOWN_KEY", "TEXT_MISREAD", kind.parse_code}
 

@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import pytest
 from pydantic import BaseModel
 
+from zelda.config.discovery import repository_folders, repository_root
 from zelda.config.loading import load_model
 from zelda.config.models import RunFile
 from zelda.config.project import load_project, load_suites
@@ -135,3 +138,12 @@ def test_any_model_loads_with_errors_that_name_the_line(tmp_path):
     error = refusal(load_model, file, Script, Code.SCRIPT_INVALID)
     assert error.code == "SCRIPT_INVALID"
     assert "script.yaml:3:5: steps.1" in error.user_message
+
+
+@pytest.mark.parametrize("make_git", [Path.mkdir, Path.touch], ids=["clone", "linked worktree"])
+def test_the_nearest_git_marks_the_root_of_the_repository(tmp_path, make_git):
+    (tmp_path / ".git").mkdir()
+    (project := tmp_path / "inner/app").mkdir(parents=True)
+    make_git(tmp_path / "inner/.git")
+    assert repository_root(project) == tmp_path / "inner"
+    assert repository_folders(project) == [project, tmp_path / "inner"]

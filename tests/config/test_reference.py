@@ -9,7 +9,7 @@ from zelda.config.schema import schema_at, schema_of
 
 
 def test_the_reference_page_is_fresh():
-    page = Path(__file__).parents[2] / "docs" / "reference.md"
+    page = Path(__file__).parents[2] / "docs/reference/keys.md"
     assert page.read_text(encoding="utf-8") == reference_page(), "run `make schemas`"
 
 

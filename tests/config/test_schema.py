@@ -8,9 +8,9 @@ from pydantic import ValidationError
 
 from tests.config.texts import seeded
 from zelda.config.kinds import KINDS
-from zelda.config.reader import read_document
 from zelda.config.schema import keys_of, schema_at, schema_files, schema_of
-from zelda.config.wording import example
+from zelda.config.validation.wording import example
+from zelda.yamldoc.reader import read_document
 
 each_kind = pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
 
@@ -30,16 +30,19 @@ def key_paths(schema, path=()):
 
 
 def minimal_with(schema, path, value):
-    for step in reversed(path):
-        value = [value] if step == 0 else {step: value}
-    return {
-        name: keys_of(schema)[name]["examples"][0] for name in schema.get("required", ())
-    } | value
+    if not path:
+        return value
+    inner = minimal_with(schema_at(schema, path[:1]), path[1:], value)
+    if path[0] == 0:
+        return [inner]
+    required = {name: keys_of(schema)[name]["examples"][0] for name in schema.get("required", ())}
+    return required | {path[0]: inner}
 
 
 def test_the_published_schemas_are_fresh():
     folder = Path(__file__).parents[2] / "schemas"
     published = {file.name: file.read_text(encoding="utf-8") for file in folder.glob("*.json")}
+    del published["output.schema.json"]  # tests/cli/test_json.py checks that one.
     assert published == schema_files(), "run `make schemas`"
 
 

@@ -26,7 +26,7 @@ def test_a_killed_worker_leaves_no_container(machine, podman, tmp_path):
         cluster.start_scheduler().start_workers("one")
 
         running = machine.start(project, "run", "--scheduler", cluster.address, "--json")
-        eventually(lambda: "sleep 500" in events(project), 120)
+        eventually(lambda: "sleep 500" in events(project))
         (site,) = cluster.machine("one").home.glob(".cache/zelda/sites/*")
         label = f"zelda.project={project_key(site)}"
         assert podman.holding(label)

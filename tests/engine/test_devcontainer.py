@@ -11,15 +11,16 @@ from tests.engine.private import IMAGE
 from tests.machine import DONE, KEY, bash, eventually, stored, tested_by, write
 from tests.surroundings import REPOSITORY, require
 from tests.trees import agents_tree
+from zelda.agents.registry import DEFAULT_AGENT
+from zelda.commands.preflight.devcontainer import devcontainer_questions
 from zelda.config.project import load_project
 from zelda.config.resolution import ResolvedSuite
 from zelda.errors import Code, ZeldaError
-from zelda.operations.devcontainer import devcontainer_questions
-from zelda.operations.start import capture
 from zelda.process import execute
 from zelda.sandbox.detection import Runtime
 from zelda.sandbox.sandboxes import Sandboxes
 from zelda.workspace.places import open_store, project_key
+from zelda.workspace.project_snapshot import snapshot_project
 from zelda.workspace.workspace import Workspace, make_seed
 
 pytestmark = [pytest.mark.engine, pytest.mark.usefixtures("devcontainer")]
@@ -52,11 +53,14 @@ def feature(**keys):
 @contextlib.asynccontextmanager
 async def sandboxes_of(root, machine, podman, count):
     """Yet to be started. Afterwards nothing of them may be left, not even an image's tag."""
-    start = await capture(load_project(root), execute)
+    start = await snapshot_project(load_project(root), DEFAULT_AGENT.layout, execute)
     seed = await make_seed(
         open_store(root, execute), await agents_tree(start), machine.folder / "seed"
     )
-    sandboxes, opened = Sandboxes(root, root, PODMAN, machine.env, {}, execute, run_id="R"), []
+    sandboxes, opened = (
+        Sandboxes(DEFAULT_AGENT.program, root, root, PODMAN, machine.env, {}, execute, run_id="R"),
+        [],
+    )
     for number in range(count):
         workspace = Workspace(machine.folder / f"place{number}", root.name, "", execute)
         await workspace.create(seed)

@@ -59,7 +59,7 @@ def test_no_container_is_left_after_a_failure_or_a_time_out(machine, podman):
     files = {
         "zelda/test-fails.yaml": tested_by("false", setupCommand="echo x > by-setup"),
         "zelda/test-setup.yaml": suite(setupCommand="false"),
-        "zelda/test-slow.yaml": tested_by("true", prompt="SLOW", execution={"timeoutSeconds": 4}),
+        "zelda/test-slow.yaml": tested_by("true", prompt="SLOW", execution={"timeoutSeconds": 10}),
     }
     project = project_on(machine, IMAGE, files)
     machine.serve(cases=[{"when": "SLOW", "agent": WAITING}])

@@ -10,14 +10,15 @@ import pytest
 from tests.engine.private import IMAGE, USER_IMAGE
 from tests.machine import write
 from tests.trees import agents_tree
+from zelda.agents.registry import DEFAULT_AGENT
 from zelda.config.project import load_project
 from zelda.config.resolution import ResolvedSuite
-from zelda.operations.start import capture
 from zelda.process import Command, execute
 from zelda.sandbox.detection import Runtime
 from zelda.sandbox.sandboxes import Sandboxes
 from zelda.workspace.patch import read_patch
 from zelda.workspace.places import open_store
+from zelda.workspace.project_snapshot import snapshot_project
 from zelda.workspace.workspace import Workspace, make_seed
 
 BINARY = bytes(range(256)) * 64
@@ -62,7 +63,7 @@ async def box(request, machine):
     root = write(machine.folder / "shop", files)
     (root / "run.sh").chmod(0o755)
     (root / "link").symlink_to("run.sh")
-    start = await capture(load_project(root), execute)
+    start = await snapshot_project(load_project(root), DEFAULT_AGENT.layout, execute)
     workspace = Workspace(machine.folder / "place", "shop", "", execute)
     await workspace.create(
         await make_seed(
@@ -73,7 +74,9 @@ async def box(request, machine):
     execution = {**KINDS[request.param], "env": ["LISTED"]}
     suite = ResolvedSuite(name="a", prompt="a", acceptance_criteria=["a"], execution=execution)
     env = machine.env | {"LISTED": "it's here"}
-    sandboxes = Sandboxes(root, root, Runtime(None if local else "podman"), env, {}, execute)
+    sandboxes = Sandboxes(
+        DEFAULT_AGENT.program, root, root, Runtime(None if local else "podman"), env, {}, execute
+    )
     sandbox = await sandboxes.open(suite, suite.execution.backend, workspace, progress=print)
     try:
         await sandbox.start()
@@ -85,16 +88,30 @@ async def box(request, machine):
     assert not (podman and podman.holding(f"zelda.project={sandboxes.project}"))
 
 
-async def test_files_arrive_whole_and_belong_to_the_user(box):
+# Starting a container takes most of a test's time, so several checks share one.
+async def test_files_go_in_and_come_back(box):
+    await check_files_arrive_whole_and_belong_to_the_user(box)
+    await check_changes_come_back_whole(box)
+    await check_copying_in_replaces_and_removes(box)
+
+
+async def test_commands_run_and_can_be_stopped(box):
+    await check_exit_codes_and_large_output(box)
+    await check_the_entrance_leads_to_claude_code_with_its_files(box)
+    await check_a_time_out_ends_what_that_command_started_and_no_more(box)
+    await check_a_cancel_returns_at_once(box)
+
+
+async def check_files_arrive_whole_and_belong_to_the_user(box):
     script = """
         sha256sum < data.bin; ./link; readlink link; echo "$LISTED"; git status --porcelain
-        find . ! -user "$(id -u)"; touch new && cat ./-dash with*e grö* quote* aaa*
+        find . ! -user "$(id -u)"; touch new && rm new && cat ./-dash with*e grö* quote* aaa*
     """
     digest = hashlib.sha256(BINARY).hexdigest()
     assert await box.run(script) == (0, f"{digest}  -\nran\nrun.sh\nit's here\n{'odd' * 5}")
 
 
-async def test_changes_come_back_whole(box):
+async def check_changes_come_back_whole(box):
     await box.run(
         "cp data.bin 'copy ü'; ln data.bin hard; rm with*e; chmod -x run.sh; ln -s /etc/passwd out"
     )
@@ -111,7 +128,7 @@ async def test_changes_come_back_whole(box):
     assert (root / "hard").stat().st_uid == os.getuid()
 
 
-async def test_copying_in_replaces_and_removes(box):
+async def check_copying_in_replaces_and_removes(box):
     write(box.workspace.root, {"tests/new.txt": "new", "data.bin": "replaced"})
     (box.workspace.root / "run.sh").unlink()
     await box.sandbox.copy_in(["tests/new.txt", "data.bin", "run.sh"])
@@ -120,7 +137,7 @@ async def test_copying_in_replaces_and_removes(box):
     assert await box.run(script) == (0, "newreplaced")
 
 
-async def test_exit_codes_and_large_output(box):
+async def check_exit_codes_and_large_output(box):
     assert await box.run("echo out; echo err >&2; exit 125") == (125, "out\nerr\n")
     assert (await box.run("no-such-command"))[0] == 127
 
@@ -131,7 +148,7 @@ async def test_exit_codes_and_large_output(box):
     assert done.ok and sum(sizes) == 50_000_000
 
 
-async def test_a_time_out_ends_what_that_command_started_and_no_more(box):
+async def check_a_time_out_ends_what_that_command_started_and_no_more(box):
     kept, ended = (f"600.{os.getpid()}{n}" for n in (1, 2))
     await box.run(f"setsid sleep {kept} >/dev/null 2>&1 &")
 
@@ -140,7 +157,7 @@ async def test_a_time_out_ends_what_that_command_started_and_no_more(box):
     assert (code, await box.count(kept), await box.count(ended)) == (None, 1, 0)
 
 
-async def test_a_cancel_returns_at_once(box):
+async def check_a_cancel_returns_at_once(box):
     started = asyncio.Event()
     running = asyncio.create_task(
         box.sandbox.execute("echo; sleep 600", timeout=600, on_output=lambda _: started.set())
@@ -151,10 +168,10 @@ async def test_a_cancel_returns_at_once(box):
     assert running.cancelled()
 
 
-async def test_the_entrance_leads_to_claude_code_with_its_files(box):
+async def check_the_entrance_leads_to_claude_code_with_its_files(box):
     way = await box.sandbox.enter({"SECRET": "only-for-the-agent"}, {"a b.json": b'{"$x": "\'"}'})
     done = await execute(Command([*way.argv, "--version"], cwd=way.cwd, env=way.env))
 
     assert "Claude Code" in done.text and "only-for-the-agent" not in str(way.argv)
-    script = f"cat '{box.sandbox.claude_home}/a b.json'; echo $SECRET"
+    script = f"cat '{box.sandbox.agent_home}/a b.json'; echo $SECRET"
     assert await box.run(script) == (0, '{"$x": "\'"}\n')

@@ -1,5 +1,3 @@
-import socket
-
 import pytest
 
 from tests.machine import DONE, LOCAL, SCRIPTS, bash, stored, suite, tested_by, write
@@ -15,10 +13,8 @@ def refusal(ran):
 
 
 @pytest.fixture
-def closed_port():
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+def closed_url(closed_port):
+    return f"http://127.0.0.1:{closed_port}"
 
 
 @pytest.mark.parametrize(
@@ -67,15 +63,15 @@ def test_a_wrong_key_stops_the_run_at_the_first_refusal(machine, counts_tokens):
     assert len(model.requests) <= 2
 
 
-def test_an_unreachable_judge_is_found_before_the_agent_is_paid(machine, closed_port):
-    config = f"{LOCAL}gatewayUrl: {closed_port}/v1\n"
+def test_an_unreachable_judge_is_found_before_the_agent_is_paid(machine, closed_url):
+    config = f"{LOCAL}gatewayUrl: {closed_url}/v1\n"
     project = machine.project({"zelda.config.yaml": config, "zelda/test-a.yaml": JUDGED})
     model = machine.serve()
 
     ran = machine.zelda(project, "run", "--json")
 
     assert refusal(ran) == (2, "API_UNREACHABLE")
-    assert f"Send your API key to {closed_port}" in ran.err and not model.requests
+    assert f"Send your API key to {closed_url}" in ran.err and not model.requests
 
 
 def test_a_failing_setup_command_is_not_the_agents_failure(machine):

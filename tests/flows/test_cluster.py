@@ -10,7 +10,7 @@ from collections import Counter
 
 import pytest
 
-from tests.cluster import Cluster, free_port
+from tests.cluster import Cluster
 from tests.machine import (
     DONE,
     KEY,
@@ -23,7 +23,7 @@ from tests.machine import (
     tested_by,
     write,
 )
-from zelda.agent.script import Step
+from zelda.agents.scripted.script import Step
 
 pytestmark = pytest.mark.flow
 
@@ -67,7 +67,7 @@ def test_a_killed_workers_evaluation_runs_elsewhere_and_is_recorded_once(machine
     assert "2 workers with 2 slots" in ran.err and "two was lost" in events(project)
     finished = Counter(event["task_id"] for event in logged(project, "evaluation_finished"))
     assert list(finished.values()) == [1] * 4 and sessions(one) == 4
-    assert "Mind the walrus" in one.heard() and cluster.log("one").count("'open_site'") == 1
+    assert "Mind the walrus" in one.heard() and cluster.log("one").count("'open_remote_run'") == 1
     last = ran.json["evaluations"][-1]
     assert stored(project, last)["worker"] == "one"
     assert machine.zelda(project, "apply", last["id"]).code == 0 and (project / "made").exists()
@@ -142,7 +142,7 @@ def test_a_lost_scheduler_leaves_a_run_to_resume(machine, cluster, how):
     eventually(lambda: cluster.processes["one"].poll() is not None and not cluster.leftovers("one"))
 
     hold[0] = None
-    cluster.start_scheduler().start_workers("one")
+    there = ["--scheduler", cluster.start_scheduler().start_workers("one").address, "--json"]
     assert statuses(machine.zelda(project, "resume", *there).json) == ["done"] * 3
     assert sessions(model) == 4
 
@@ -153,17 +153,14 @@ def test_a_killed_client_leaves_no_agent_running(machine, cluster):
     worker.serve(agent=[bash("sleep 500")])
     cluster.start_workers("one")
 
-    def sleeping():
-        return any(process.name() == "sleep" for process in worker.processes())
-
     machine.zelda(project, "run", "--scheduler", cluster.address, "--detach")
-    eventually(sleeping)
+    eventually(lambda: worker.is_running("sleep"))
     machine.close()
 
-    eventually(lambda: not sleeping())
+    eventually(lambda: not worker.is_running("sleep"))
 
 
-def test_what_a_cluster_lacks_is_said_before_anything_is_planned(machine, cluster):
+def test_what_a_cluster_lacks_is_said_before_anything_is_planned(machine, cluster, closed_port):
     project = machine.project({"zelda/test-a.yaml": suite()})
     machine.serve()
 
@@ -173,7 +170,7 @@ def test_what_a_cluster_lacks_is_said_before_anything_is_planned(machine, cluste
 
     assert refusal(at="").startswith("INVALID_ARGUMENT")
     assert refusal(at="tcp://127.0.0.1:x").startswith("SCHEDULER_UNREACHABLE")
-    assert "no answer" in refusal(at=f"tcp://127.0.0.1:{free_port()}")
+    assert "no answer" in refusal(at=f"tcp://127.0.0.1:{closed_port}")
     assert refusal().startswith("CLUSTER_EMPTY")
     cluster.start_workers("bare")
     assert refusal() == "API_KEY_MISSING: The worker bare has no API key in its environment"
@@ -246,3 +243,41 @@ class Tap(socketserver.ThreadingTCPServer):
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
+
+
+def test_a_worker_blinds_the_judge_with_the_text_of_every_variant(machine, cluster):
+    judged = suite(metrics={"requirementFulfillment": True})
+    project = machine.project({"zelda/test-a.yaml": judged, "CLAUDE.md": "Mind the walrus."})
+    write(cluster.machine("one").home, {"note": "Mind the walrus.\nFeed the seal."})
+    model = cluster.machine("one").serve(
+        agent=[bash(f"cat {cluster.machine('one').home}/note"), DONE], judge=[{"verdict": "fail"}]
+    )
+    cluster.start_workers("one")
+
+    options = ["--against", "none", "--trials", 1, "--scheduler", cluster.address, "--json"]
+    assert statuses(machine.zelda(project, "run", *options).json) == ["done"] * 2
+
+    assert model.heard("judge").count("Feed the seal") == 2 and "walrus" not in model.heard("judge")
+
+
+def test_a_comparison_stops_once_it_is_settled_across_a_budget_and_a_cluster(machine, cluster):
+    project = machine.project({"CLAUDE.md": "MARK", "zelda/test-a.yaml": tested_by("test -f made")})
+    # Without the mark the agent is slower and dearer too, so no measure holds the run open.
+    script = {
+        "cases": [{"when": "MARK", "agent": [bash("touch made"), DONE]}],
+        "agent": [bash("true"), bash("sleep 1"), DONE],
+    }
+    machine.serve(**script)
+    cluster.machine("one").serve(**script)
+
+    begun = machine.zelda(project, "run", "--against", "none", "--budget", 0.00001, "--json").json
+    assert (len(begun["evaluations"]), begun["comparisons"][0]["stoppedEarly"]) == (40, False)
+
+    there = ["--scheduler", cluster.start_workers("one").address, "--json"]
+    ended = machine.zelda(project, "resume", "--budget", 9, *there)
+
+    (comparison,) = ended.json["comparisons"]
+    assert (ended.code, comparison["verdict"], comparison["stoppedEarly"]) == (0, "better", True)
+    assert (statuses(ended.json), ended.json["plannedEvaluationCount"]) == (["done"] * 20, 40)
+    assert len(machine.zelda(project, "list", "--json").json["evaluations"]) == 20
+    assert "nothing left" in machine.zelda(project, "resume").err

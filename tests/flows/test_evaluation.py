@@ -35,11 +35,10 @@ def test_the_demo_reaches_its_verdict_without_a_key(machine):
     ran = machine.zelda(machine.folder, "demo")
 
     assert ran.code == 0
-    assert (
-        "Better: working-tree" in ran.out
-        and "scripted" in ran.out
-        and "ANTHROPIC_API_KEY" in ran.out
-    )
+    assert "Keep this edit: the agent is faster with it." in ran.out
+    assert ran.out.count("5/5") == 4 and "4 fewer turns" in ran.out
+    assert "Scripted" in ran.out and "ANTHROPIC_API_KEY" in ran.out
+    assert "followed in 2 of 3 sessions" in ran.out and "make test  failed in 2" in ran.out
 
 
 def test_a_run_stores_everything_and_changes_nothing_in_the_project(machine):
@@ -114,7 +113,7 @@ def test_limits_and_failing_checks_fail_and_the_rest_is_ungraded(machine):
         {
             "zelda/test-turns.yaml": tested_by("true", prompt="LOOP", execution={"maxTurns": 2}),
             "zelda/test-time.yaml": tested_by(
-                "true", prompt="SLOW", execution={"timeoutSeconds": 4}
+                "true", prompt="SLOW", execution={"timeoutSeconds": 10}
             ),
             "zelda/test-hang.yaml": tested_by(
                 f"{DAEMON}; sleep 600", execution={"checkTimeoutSeconds": 1}
@@ -124,7 +123,7 @@ def test_limits_and_failing_checks_fail_and_the_rest_is_ungraded(machine):
             "zelda/test-off.yaml": suite(testCommand="true"),
         }
     )
-    loop, slow = [bash("true")] * 5, [bash("touch a; sleep 100"), DONE]
+    loop, slow = [bash("true")] * 5, [bash("touch a; sleep 500"), DONE]
     machine.serve(cases=[{"when": "LOOP", "agent": loop}, {"when": "SLOW", "agent": slow}])
 
     ran = machine.zelda(project, "run", "--json")

@@ -37,24 +37,22 @@ def test_an_edit_gets_its_verdict_on_the_same_code(machine, old, new, verdict, c
     assert (comparison["p"], comparison["alpha"]) == (pytest.approx(2 / 70), 0.03)
     assert list(comparison["pieces"]) == ["CLAUDE.md#Build"] and comparison["warnings"] == []
     assert abs(comparison["turns"]["difference"]) == 1
-    assert (
-        f"{verdict.capitalize()}: working-tree against ref:HEAD"
-        in machine.zelda(project, "show").out
-    )
+    shown = machine.zelda(project, "show").out
+    advice, sign = {"better": ("Keep", "+"), "worse": ("Revert", "-")}[verdict]
+    assert shown.startswith((f"{advice} this edit", "A trade-off", "Undecided"))
+    assert f"{sign}MARK_OBEY: make the file." in shown and "only in the working" not in shown
+    assert "alpha" not in shown and "alpha" in machine.zelda(project, "show", "--statistics").out
 
 
 def test_too_few_trials_say_so_before_and_after_and_more_settle_it(machine):
     project, _ = shop(machine, {"CLAUDE.md": MARKED, "code": ""})
 
     ran = machine.zelda(project, "run", "--against", "none", "--trials", 3)
-    assert (
-        "could not reach a verdict" in ran.err
-        and "Inconclusive" in ran.out
-        and "--trials 2`" in ran.out
-    )
+    assert "could not reach a verdict" in ran.err
+    assert "may pass more often" in " ".join(ran.out.split())
 
-    (comparison,) = machine.zelda(project, "resume", "--trials", 2, "--json").json["comparisons"]
-    assert (comparison["verdict"], comparison["alpha"], comparison["n"]) == ("better", 0.01, 5)
+    (comparison,) = machine.zelda(project, "resume", "--trials", 3, "--json").json["comparisons"]
+    assert (comparison["verdict"], comparison["alpha"], comparison["n"]) == ("better", 0.003, 6)
 
 
 def test_identical_set_ups_are_refused_and_the_default_finds_a_large_effect(machine):
@@ -64,8 +62,17 @@ def test_identical_set_ups_are_refused_and_the_default_finds_a_large_effect(mach
     ran = machine.zelda(project, "run", "--against", "HEAD", "--json")
     assert (ran.code, ran.json["error"]["code"]) == (2, "SETUPS_IDENTICAL")
 
+    mistyped = machine.zelda(project, "run", "--against", "none", "--fail-on", "expect:uv")
+    assert mistyped.code == 2 and "no such expectation" in mistyped.err
+
+    gated = ("--if-changed", "--fail-if-worse", "--junit", "out/z.xml", "--markdown", "out/z.md")
+    ran = machine.zelda(project, "run", "--against", "HEAD", *gated, "--json")
+    assert (ran.code, ran.json["unchanged"], ran.json["evaluations"]) == (0, True, [])
+    assert 'tests="0"' in (project / "out/z.xml").read_text()
+    assert "Nothing was run" in (project / "out/z.md").read_text()
+
     write(project, {"docs/more.md": MARKED})
-    plan = machine.zelda(project, "run", "--against", "HEAD", "--dry-run", "--json").json
+    plan = machine.zelda(project, "run", "--against", "HEAD", *gated, "--dry-run", "--json").json
     assert [row["trials"] for row in plan["suites"]] == [20, 20] and not model.requests
 
 
@@ -95,7 +102,7 @@ def test_ablate_names_the_marked_section_and_no_other(machine):
     assert effects == {
         "CLAUDE.md#Build": "helps",
         "CLAUDE.md#Style": "too few trials",
-        skill: "too few trials",
+        skill: "untested",
     }
     assert all(row["tokens"] for row in ran.json["comparisons"])
     assert [row["piece"] for row in ran.json["coverage"] if row["untouched"]] == [skill]
@@ -103,7 +110,7 @@ def test_ablate_names_the_marked_section_and_no_other(machine):
     for text in [(project / name).read_text() for name in ("s.md", "r.html")] + [
         machine.zelda(project, "show", "--coverage").out
     ]:
-        assert "helps" in text and "never touched" in text
+        assert "untested" in text and "never touched" in text
 
     narrowed = machine.zelda(project, "ablate", "--piece", "Build", "--dry-run", "--json").json
     assert [row["variant"] for row in narrowed["suites"]] == [
@@ -139,7 +146,7 @@ def test_preview_needs_no_key_and_exposes_what_is_broken(machine):
             "src/CLAUDE.md": "Later.",
             ".claude/rules/py.md": "---\npaths: ['*.py']\n---\nLater.",
             ".claude/skills/good/SKILL.md": SKILL.format("good", "Fine"),
-            ".claude/skills/bad/SKILL.md": SKILL.format("bad", "[unclosed"),
+            ".claude/skills/bad/SKILL.md": SKILL.format("bad", "Fine\nstray words"),
             ".mcp.json": json.dumps({"mcpServers": {"tickets": {"command": "/no/such/server"}}}),
         }
     )
@@ -154,7 +161,7 @@ def test_preview_needs_no_key_and_exposes_what_is_broken(machine):
     )
     assert ran.code == 1 and not (project / ".zelda/runs").exists()
     for problem, word in zip(
-        ran.json["problems"], ["docs/gone.md", "tickets", "bad/SKILL.md"], strict=True
+        ran.json["problems"], ["docs/gone.md", "bad/SKILL.md", "tickets"], strict=True
     ):
         assert word in problem
 
@@ -173,8 +180,25 @@ def test_what_makes_a_comparison_empty_is_said_and_passes_no_gate(machine):
     assert "docs/missing.md" in skipped.err and "a.md has no description" in skipped.err
 
     ran = machine.zelda(project, *compare)
-    assert ran.err.count("exited with 127") == ran.out.count("exited with 127") == 1
-    assert "--trials 19" in ran.out and "100 more" not in ran.out
+    assert ran.err.count("exited with 127") == ran.out.count("`zelda verify a`") == 1
+    assert "Next: See why a #1 failed." in ran.out and "--trials" not in ran.out
     listed = machine.zelda(project, "list", "latest", "--json").json["evaluations"]
     assert len(listed) == 2 and all(e["id"] in ran.out for e in listed)
     assert "a #1 (ref:HEAD) failed" in machine.zelda(project, "show", "--transcript").out
+
+
+def test_no_set_up_is_answered_by_the_same_model_and_sees_no_earlier_report(machine):
+    settings = json.dumps({"model": "claude-sonnet-4-6", "effortLevel": "low"})
+    project, model = shop(machine, {"CLAUDE.md": PLAIN, ".claude/settings.json": settings})
+    write(project, {"zelda/test-a.yaml": tested_by("test ! -e zelda.xml")})
+    machine.zelda(project, "run", "--junit", "zelda.xml")
+    assert (project / "zelda.xml").exists()
+
+    ran = machine.zelda(project, "run", "--against", "none", "--trials", 1, "--json")
+
+    (comparison,) = ran.json["comparisons"]
+    assert (comparison["passed"], comparison["baselinePassed"]) == (1, 1)
+    asked = [request.body for request in model.requests if request.role == "agent"]
+    assert {(body["model"], body["output_config"]["effort"]) for body in asked} == {
+        ("claude-sonnet-4-6", "low")
+    }

@@ -1,11 +1,12 @@
 import json
+import re
 import shutil
 import sys
 
 import pytest
 
 from tests.machine import DONE, LOCAL, bash, commit_all, git, stored, suite, tested_by, write
-from zelda.agent.script import Step
+from zelda.agents.scripted.script import Step
 
 pytestmark = pytest.mark.flow
 PYTEST = f"{sys.executable} -m pytest -q -p no:cacheprovider"
@@ -173,6 +174,16 @@ def test_rescore_uses_todays_checks_on_the_stored_work(machine):
     assert machine.zelda(project, "rescore", "latest", "--json").only["outcome"] == "passed"
     assert stored(project, first, "result.previous.json")["outcome"] == "failed"
 
+    machine.zelda(project, "rescore", "latest")
+    names = ["gradings/1.json", "gradings/2.json", "result.previous.json", "result.json"]
+    kept = [stored(project, first, name) for name in names]
+    assert [(one["grading"], one["outcome"]) for one in kept] == [
+        (1, "failed"),
+        (2, "passed"),
+        (2, "passed"),
+        (3, "passed"),
+    ]
+
 
 def test_the_judge_goes_through_portkey_and_the_agent_does_not(machine):
     gateway = machine.serve(judge=[{"verdict": "fail"}])
@@ -204,6 +215,7 @@ def test_a_rescore_that_fails_leaves_the_grades_as_they_were(machine):
 
     assert ran.code == 2 and "SNAPSHOT_MISSING" in ran.err
     assert machine.zelda(project, "show", first["id"], "--json").only == first["evaluations"][0]
+    assert stored(project, first["evaluations"][0], "gradings/2.json")["status"] == "error"
 
 
 def test_trials_added_after_a_rescore_are_graded_alike(machine):
@@ -216,3 +228,41 @@ def test_trials_added_after_a_rescore_are_graded_alike(machine):
     (tally,) = machine.zelda(project, "resume", first["id"], "--trials", 1, "--json").json["suites"]
 
     assert (tally["passed"], tally["n"]) == (0, 2)
+
+
+def test_the_judge_cannot_tell_the_sides_in_a_run_or_a_rescore_of_an_older_one(machine):
+    advice = "Run `make migrate` before deploying."
+    project = machine.project({"zelda/test-a.yaml": suite(metrics=JUDGED)})
+    setup = {
+        "CLAUDE.md": f"# Shop\n## Ending\nEnd with:\n{advice}\n",
+        ".claude/skills/release/SKILL.md": "---\nname: release\ndescription: Ships\n---\nShip.\n",
+    }
+    write(project, setup)
+    steps = [
+        bash("cat CLAUDE.md"),
+        bash("ls -A; cat *.md"),
+        {"tool": "Skill", "input": {"skill": "release"}},
+        {"say": advice},
+    ]
+    ruling = {"number": 1, "verdict": "pass", "reason": "", "quote": advice, "aboutWords": True}
+    answer = Step(tool="StructuredOutput", input={"criteria": [ruling]})
+    model = machine.serve(lambda request: answer if request.role == "judge" else None, agent=steps)
+
+    def assert_a_tie(ran):
+        assert [one["outcome"] for one in ran.json["evaluations"]] == ["passed"] * 2
+        one, other = (
+            re.findall(r'(?s)<evidence-\w+ kind="(\w+)">(.*?)</evidence', request.opening)
+            for request in model.requests
+            if request.role == "judge"
+        )
+        assert one == other and advice in str(one) and "release" not in str(one)
+        model.requests.clear()
+
+    assert_a_tie(ran := machine.zelda(project, "run", "--against", "HEAD", "--trials", 1, "--json"))
+    for evaluation in ran.json["evaluations"]:
+        record = stored(project, evaluation)
+        (raw,) = record["judgeAnswers"]
+        assert raw["answer"] == {"criteria": [ruling]} and len(raw["promptVersion"]) == 12
+        del record["provenance"]["blinding"]
+        write(project, {f".zelda/runs/{record['id']}/result.json": json.dumps(record)})
+    assert_a_tie(machine.zelda(project, "rescore", ran.json["id"], "--json"))

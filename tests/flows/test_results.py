@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.conformance import conformance_file
+from tests.conformance import CONFORMANCE
 from tests.machine import DONE, LOCAL, bash, commit_all, git, suite, tested_by, write
 
 pytestmark = pytest.mark.flow
@@ -69,10 +69,7 @@ def test_compare_names_what_differed_and_control_codes_stay_text(machine):
 
 def test_the_originals_results_open_and_a_damaged_one_hides_none(machine):
     project = machine.project({})
-    shutil.copytree(
-        conformance_file("results/"), project / ".zelda/runs", copy_function=shutil.copyfile
-    )
-    (project / ".zelda/runs").chmod(0o755)
+    shutil.copytree(CONFORMANCE / "results", project / ".zelda/runs")
     write(project, {".zelda/runs/torn/result.json": '{"id": '})
 
     listed = machine.zelda(project, "list", "--json")

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 import random
@@ -11,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.machine import DONE, bash, events, eventually, finish, stored, suite, tested_by, write
-from zelda.agent.script import Step
+from zelda.agents.scripted.script import Step
 
 pytestmark = pytest.mark.flow
 
@@ -205,14 +206,13 @@ def test_a_worker_killed_at_random_points_loses_and_repeats_nothing(machine):
         eventually(
             lambda lines=lines: (
                 events(project).count("\n") >= lines or "run_finished" in events(project)[-200:]
-            ),
-            120,
+            )
         )
         time.sleep(chance.random() / 10)
-        ended = "run_finished" in events(project)[-200:]
-        if not ended:
-            os.kill(int((folder / "worker.pid").read_text()), signal.SIGKILL)
-            kills += 1
+        if "run_finished" not in events(project)[-200:]:
+            with contextlib.suppress(ProcessLookupError):  # The run may have ended just now.
+                os.kill(int((folder / "worker.pid").read_text()), signal.SIGKILL)
+                kills += 1
         eventually(lambda: not machine.processes())
         for file in project.glob(".zelda/runs/a-*/*.json"):
             content = json.loads(file.read_bytes())

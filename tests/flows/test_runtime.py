@@ -36,6 +36,17 @@ def test_without_a_runtime_a_run_warns_once_and_goes_on_locally(machine):
     assert backends == {("container", "local")}
 
 
+def test_the_fallback_is_not_announced_when_nothing_will_run(machine):
+    ran = machine.zelda(machine.project(TWO_SUITES), "run")
+    assert "No API key" in ran.err and NO_RUNTIME not in ran.err
+
+
+def test_doctor_names_every_key_that_is_sent(machine):
+    machine.env |= {"ANTHROPIC_API_KEY": "one-dummy-key", "ANTHROPIC_AUTH_TOKEN": "another-dummy"}
+    source = machine.zelda(machine.project(TWO_SUITES), "doctor", "--json").json["keySource"]
+    assert "ANTHROPIC_API_KEY" in source and "ANTHROPIC_AUTH_TOKEN" in source
+
+
 def test_a_terminal_is_asked_once_about_the_fallback(machine):
     project = machine.project(TWO_SUITES)
     machine.env["TERM"] = "xterm"

@@ -23,9 +23,8 @@ def add(project, **commands):
 
 
 def left_behind(machine):
-    cache = machine.home / ".cache/zelda"
     places = ["workspaces/*/*/", "seeds/*/*", "history-*"]
-    return machine.processes() + [path for place in places for path in cache.glob(place)]
+    return machine.processes() + [path for place in places for path in machine.cached(place)]
 
 
 def test_a_drafted_suite_is_verified_without_editing(machine, project):
@@ -72,6 +71,19 @@ def test_setup_runs_once_and_no_trial_sees_anothers_files(machine, project):
     assert log.read_text() == "ran\n"
 
 
+def test_what_a_runner_cached_with_the_solution_passes_no_other_work(machine, project):
+    cache = '"$TMPDIR/compiled"'
+    command = f"[ -e {cache} ] || {{ sh tests/check.sh && touch {cache}; }}"
+    ends = {"ref": "HEAD~", "solution": "HEAD", "hiddenTests": ["tests/check.sh"]}
+    write(project, {"zelda/test-a.yaml": tested_by(command, **ends)})
+    machine.env["TMPDIR"] = str(write(machine.folder / "shared", {"other": ""}))
+    machine.serve()
+
+    assert "a: verified" in machine.zelda(project, "verify").out
+    (idle,) = machine.zelda(project, "run", "--json").json["evaluations"]
+    assert idle["outcome"] == "failed"
+
+
 def test_without_a_solution_nothing_is_called_verified(machine, project):
     write(project, {"zelda/test-open.yaml": tested_by("false"), "zelda/test-prose.yaml": suite()})
     ran = machine.zelda(project, "verify", "--trials", "1")
@@ -93,12 +105,12 @@ def test_an_error_in_one_suite_leaves_the_others_their_turn(machine, project):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_nothing(machine, project, number):
     mark = machine.folder / "mark"
-    add(project, slow=f"setsid sleep 100 & touch {mark}; sleep 100")
+    add(project, slow=f"setsid sleep 500 & touch {mark}; sleep 500")
     process = machine.start(project, "verify")
     eventually(mark.exists)
     process.send_signal(number)
     assert finish(process).code == 130
-    eventually(lambda: not left_behind(machine), seconds=5)
+    eventually(lambda: not left_behind(machine))
 
 
 def test_clean_spares_a_verification_under_way(machine, project):
@@ -109,3 +121,14 @@ def test_clean_spares_a_verification_under_way(machine, project):
     assert "Removed" not in machine.zelda(project, "clean", "--yes").out
     go.touch()
     assert "slow: verified" in finish(process).out
+
+
+def test_no_trial_sees_what_another_did_to_the_installed_packages(machine, project):
+    log = machine.folder / "log"
+    setup = f"setupCommand: echo ran >> {log}; mkdir node_modules; echo a > node_modules/a\n"
+    write(project, {"zelda.config.yaml": LOCAL + setup})
+    fresh = '[ "$(cat node_modules/a)" = a ] && mkdir node_modules/cache'
+    add(project, adds=f"{fresh} && grep right total")
+    assert (machine.zelda(project, "verify", "adds").code, log.read_text()) == (0, "ran\n")
+    add(project, edits=f"{fresh} && echo b >> node_modules/a && grep right total")
+    assert machine.zelda(project, "verify", "edits", "--trials", "1").code == 0

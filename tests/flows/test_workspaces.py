@@ -83,7 +83,8 @@ def test_a_live_run_is_spared_and_a_killed_one_is_cleaned(machine):
     eventually(lambda: "sleep 500" in events(project))
 
     assert "still under way" in shell(machine, project, "").err
-    assert machine.zelda(project, "clean", "--yes").out.count("\n") == 1 and workspaces(machine)
+    said = machine.zelda(project, "clean", "--yes").out.splitlines()
+    assert [line.split()[0] for line in said] == ["Spared", "Spared"] and workspaces(machine)
 
     os.kill(int(next(project.glob(".zelda/runs/*/worker.pid")).read_text()), 9)
     finish(running)

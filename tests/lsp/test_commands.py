@@ -8,6 +8,9 @@ from pygls.lsp.client import LanguageClient
 
 from tests.cluster import Cluster
 from tests.machine import DONE, SCRIPTS, bash, suite, tested_by
+from tests.output_schema import conforming
+from zelda.commands.authoring.demo import make_demo
+from zelda.process import execute
 
 pytestmark = pytest.mark.flow
 
@@ -39,7 +42,8 @@ class Editor:
         params = types.ExecuteCommandParams(
             f"zelda.server.{name}", [{"uri": path.as_uri(), **argument}]
         )
-        return await self.client.workspace_execute_command_async(params)
+        result = await self.client.workspace_execute_command_async(params)
+        return conforming(params.command, result)
 
     def open(self, file, text=None):
         document = types.TextDocumentItem(file.as_uri(), "", 1, text or file.read_text())
@@ -49,6 +53,10 @@ class Editor:
     async def lenses(self, document):
         found = await self.client.text_document_code_lens_async(types.CodeLensParams(document))
         return {lens.command.title: lens.command for lens in found}
+
+    async def progress_shows(self, text):
+        while text not in str(self.progress):
+            await asyncio.sleep(0.05)
 
     async def refusal(self, *arguments, **argument):
         with pytest.raises(JsonRpcException) as refused:
@@ -83,14 +91,20 @@ async def test_a_suites_uri_runs_that_suite_with_progress_and_a_result(machine):
         "zelda/test-b.yaml": suite(),
     }
     project = machine.project(files)
-    machine.serve(agent=[bash("echo '[Click](command:evil)'; sleep 2"), DONE])
+    seen = machine.folder / "seen"
+    wait = f"until [ -e {seen} ]; do sleep 0.1; done"
+    machine.serve(agent=[bash(f"echo '[Click](command:evil)'; {wait}"), DONE])
     async with editor_on(machine) as editor:
         started = await editor.command("run", project / "zelda/test-a.yaml")
+        await editor.progress_shows("Click")
+        seen.touch()
         summary = await editor.shown.get()
         run = await editor.command("getRun", project, **started)
 
     assert [(e["suite"], e["outcome"]) for e in run["evaluations"]] == [("a", "passed")]
-    assert "on this machine" in editor.asked[0] and editor.asked[1] == f"{run['id']}: a passed"
+    assert "on this machine" in editor.asked[0] and editor.asked[1].startswith(
+        f"{run['id']}: a passed."
+    )
     assert summary.endswith(f"{run['id']}/summary.md")
     values = [params.value for params in editor.progress]
     assert (values[0]["kind"], values[-1]["kind"]) == ("begin", "end")
@@ -103,8 +117,7 @@ async def test_a_run_is_cancelled_by_command_or_from_its_progress(machine, by_co
     machine.serve(agent=[bash("sleep 500"), DONE])
     async with editor_on(machine) as editor:
         started = await editor.command("run", project)
-        while "sleep 500" not in str(editor.progress):
-            await asyncio.sleep(0.05)
+        await editor.progress_shows("sleep 500")
         if by_command:
             await editor.command("cancelRun", project, **started)
         else:
@@ -183,8 +196,8 @@ async def test_any_client_can_test_a_piece_and_read_the_results_on_the_lines(mac
         assert await editor.lenses(memory) == {}
 
     assert list(offered) == ["≈ 5 tokens · effect not measured", "Test without this section"]
-    assert editor.asked[0].startswith("Start 2 evaluations?") and "cost" in editor.asked[0]
-    assert "loaded in 1/1 · too few trials: 0 points" in next(iter(measured))
+    assert editor.asked[0].startswith("Start 2 evaluations?") and "$" in editor.asked[0]
+    assert "loaded in 1/1 · no difference found" in next(iter(measured))
     assert (hint.label, judged.splitlines()[hint.position.line]) == ("failed", "- It is done")
     assert "It is not." in hover.contents.value
 
@@ -209,3 +222,16 @@ async def test_the_extensions_tab_of_a_removed_file_is_no_unsaved_edit(machine):
         assert await editor.refusal("run", project) == "API_KEY_MISSING"
 
     assert not editor.asked
+
+
+async def test_the_demo_stays_scripted_in_a_server_that_did_not_make_it(machine):
+    """Storing a key starts the server anew, with that key."""
+    demo = await make_demo(execute)
+    demo = demo.rename(machine.folder / "demo")
+    paid = machine.serve()
+    async with editor_on(machine) as editor:
+        started = await editor.command("run", demo)
+        await editor.shown.get()
+        run = await editor.command("getRun", demo, **started)
+    assert [(one["scripted"], one["outcome"]) for one in run["evaluations"]] == [(True, "passed")]
+    assert paid.requests == []

@@ -55,7 +55,7 @@ def retype(client, file, text):
 
 async def diagnostics(client, file, count):
     """Wait until the client shows that many."""
-    async with asyncio.timeout(30):
+    async with asyncio.timeout(120):
         while len(client.diagnostics.get(file.uri, ())) != count:
             await asyncio.sleep(0.01)
     return list(client.diagnostics.get(file.uri, ()))

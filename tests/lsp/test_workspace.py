@@ -121,3 +121,15 @@ def test_a_uri_with_a_drive_letter_is_answered_in_the_clients_spelling():
         wire.open(uri, "execution: {backend: docker}")
         wire.until(lambda: "CONFIG_VALIDATION_FAILED" in wire.showing().get(uri, []))
         assert wire.complete(uri, 0, 21) == ["container", "local"]
+
+
+def test_a_set_up_file_is_checked_as_it_is_typed_without_a_project(tmp_path):
+    file = write(tmp_path, {"CLAUDE.md": "", "docs/a.md": "A"}) / "CLAUDE.md"
+    with server(tmp_path) as wire:
+        wire.open(file.as_uri(), "@docs/b.md")
+        shows(wire, {file: ["IMPORT_NOT_LOADED"]})
+        assert wire.complete(file.as_uri(), 0, 6) == ["a.md"]
+        wire.change(file.as_uri(), 1, {"text": "@docs/a.md"})
+        shows(wire, {})
+        (tmp_path / "docs/a.md").unlink()
+        shows(wire, {file: ["IMPORT_NOT_LOADED"]})

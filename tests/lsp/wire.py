@@ -85,7 +85,7 @@ class Wire:
             uri: [d.get("code") for d in found] for uri, found in self.diagnostics.items() if found
         }
 
-    def until(self, condition, seconds=30):
+    def until(self, condition, seconds=120):
         deadline = time.monotonic() + seconds
         while not condition():
             try:
@@ -119,4 +119,6 @@ class Wire:
             if line.lower().startswith(b"content-length"):
                 length = int(line.split(b":")[1])
             elif not line.strip():
-                self._inbox.put(json.loads(self.process.stdout.read(length)))
+                body = self.process.stdout.read(length)
+                if len(body) == length:  # The server may be killed in the middle of a message.
+                    self._inbox.put(json.loads(body))

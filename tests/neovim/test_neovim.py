@@ -39,7 +39,9 @@ def test_neovim_underlines_completes_and_fixes(machine):
     text = "\ufeff# \u2028\r\nexecution: {model: 🛒買い物, backend: docker}\r\n"
     files = {"zelda.config.yaml": text, "zelda/test-a.yaml": "prompt: a\nacceptanceCriteria: [b]"}
     project = write(machine.folder / "my project", files)
-    (setup,) = re.findall(r"(?s)```lua\n(.*?)```", (REPOSITORY / "docs/editor.md").read_text())
+    (setup,) = re.findall(
+        r"(?s)```lua\n(.*?)```", (REPOSITORY / "docs/reference/editor.md").read_text()
+    )
     write(machine.folder, {"init.lua": setup, "session.lua": SESSION})
 
     arguments = [

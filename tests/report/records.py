@@ -4,9 +4,11 @@ import difflib
 import random
 from datetime import UTC, datetime, timedelta
 
+from tests.records import changed
 from zelda.config.models import RunFile
-from zelda.records.evaluation import Evaluation, Failure, Measurement, Provenance, SuiteSummary
+from zelda.records.evaluation import Evaluation, EvaluationSpec, Failure, Provenance, SuiteSummary
 from zelda.records.transcript import Message, ToolCall, Transcript
+from zelda.runs.plan import Plan
 from zelda.runs.status import read_run
 
 HOSTILE = (
@@ -49,19 +51,22 @@ def evaluation(suite="basket", verdict="passed", trial=1, criterion="Totals are 
     ]
     failed = verdict == "failed"
     metrics = {
-        "functionalCorrectness": Measurement(
-            metric="functionalCorrectness",
-            score=92 if failed else 100,
-            passed=not failed,
-            reasoning=f"{12 - failed} of 12 tests passed.",
-            details={"testStatus": "fail" if failed else "pass", "testOutput": "assert 9.99 == 10"},
-        ),
-        "requirementFulfillment": Measurement(
-            metric="requirementFulfillment",
-            score=100 if ruling == "pass" else 50,
-            reasoning=f"{1 + (ruling == 'pass')} of 2 criteria passed.",
-            details={"criteria": rows},
-        ),
+        "functionalCorrectness": {
+            "metric": "functionalCorrectness",
+            "score": 92 if failed else 100,
+            "passed": not failed,
+            "reasoning": f"{12 - failed} of 12 tests passed.",
+            "details": {
+                "testStatus": "fail" if failed else "pass",
+                "testOutput": "assert 9.99 == 10",
+            },
+        },
+        "requirementFulfillment": {
+            "metric": "requirementFulfillment",
+            "score": 100 if ruling == "pass" else 50,
+            "reasoning": f"{1 + (ruling == 'pass')} of 2 criteria passed.",
+            "details": {"criteria": rows},
+        },
     }
     known = {
         "format_version": 1,
@@ -74,6 +79,7 @@ def evaluation(suite="basket", verdict="passed", trial=1, criterion="Totals are 
         "error": OUTAGE if verdict == "error" else None,
         "metrics": metrics if done else {},
         "cost_usd": 0.25,
+        "session_cost_usd": 0.25,
         "duration_ms": 60_000,
         "turn_count": 10,
     }
@@ -91,7 +97,7 @@ def store(results, evaluations, missing=(), **about):
     ids = [f"e{number}" for number in range(len(evaluations))]
     for id, one in zip(ids, evaluations, strict=True):
         results.path(id).mkdir(parents=True)
-        (results.path(id) / "result.json").write_text(one.with_(id=id).model_dump_json())
+        (results.path(id) / "result.json").write_text(changed(one, id=id).model_dump_json())
     folder = results.run("RUN-20260115-001")
     folder.path.mkdir(parents=True)
     tasks = [{"task_id": id} for id in (*ids, *missing)]
@@ -164,7 +170,7 @@ def hostile(results):
         text: {},
     }
     metrics = {
-        name: Measurement(metric=name, score=None, reasoning=text, details=found)
+        name: {"metric": name, "score": None, "reasoning": text, "details": found}
         for name, found in details.items()
     }
     made = []
@@ -174,8 +180,8 @@ def hostile(results):
             "variant": variant,
             "started_at": START.isoformat(),
             "test_suite": SuiteSummary(name=text, prompt=text),
-            "provenance": origin.with_(
-                commit=text, branch=text, models=[text], claude_code_version=text
+            "provenance": changed(
+                origin, commit=text, branch=text, models=[text], claude_code_version=text
             ),
         }
         failure = Failure(code=text, message=text, user_message=text)
@@ -191,4 +197,23 @@ def hostile(results):
     message = Message(role=text, content=text, tool_calls=[call])
     results.save_transcript("e0", Transcript(messages=[message]))
     results.save_patch("e0", patch("<img src=x>", [text], [line]))
+    return run
+
+
+def timed(variant, factor=1.0, *, suites=("a", "b"), n=5, passed=None, cost=None, **fields):
+    """Gives trials whose time and cost are `factor` times the usual, give or take 20%."""
+    made = []
+    for place, suite in enumerate(suites, 1):
+        for number, one in enumerate(trials(suite, n if passed is None else passed, n, **fields)):
+            size = place * (0.8 + 0.1 * (number % 5))
+            usd = 0.3 * size * (cost or factor)
+            spent = {"session_duration_ms": int(120_000 * size * factor), "session_cost_usd": usd}
+            made.append(changed(one, variant=variant, cost_usd=usd, **spent))
+    return made
+
+
+def resumable(run):
+    """Gives a run the plan that lets trials be added to it."""
+    cell = {name: getattr(run.evaluations[0], name) for name in EvaluationSpec.model_fields}
+    run.folder.plan.write_text(Plan(cells=[EvaluationSpec(**cell)]).model_dump_json())
     return run

@@ -7,7 +7,7 @@ import yaml
 from playwright.sync_api import expect, sync_playwright
 
 from tests.machine import DONE, bash, tested_by
-from tests.report.records import hostile, shop
+from tests.report.records import hostile, shop, store, timed
 from tests.surroundings import require
 from zelda.report.html.page import run_html
 
@@ -80,12 +80,27 @@ def test_vs_codes_theme_wins_over_the_systems_and_paper_is_light(browser, result
 def test_a_trial_leads_to_its_evaluation_without_javascript(browser, results):
     page = browser.new_page(java_script_enabled=False, viewport={"width": 375, "height": 700})
     page.goto(written(shop(results, AGAINST), results))
-    expect(page.locator("h2").first).to_contain_text("Better: working-tree against ref:main")
+    expect(page.locator("h1")).to_contain_text("Keep this edit: the agent passes more often")
 
-    page.locator(".trials").get_by_label("csv-export #4: error").click()
+    page.locator(".trials").get_by_label("csv-export #4 (with your edit): error").click()
 
     expect(page.locator(":target").get_by_text("API_UNAVAILABLE")).to_be_in_viewport()
     expect(page.locator(".evaluation[open]")).to_have_count(1)
+
+
+def test_two_hundred_evaluations_fit_a_phone_and_the_failures_can_be_picked_out(browser, results):
+    suites = [f"subscription-renewal-{number}" for number in range(10)]
+    made = timed("working-tree", 0.7, suites=suites, n=10, passed=9)
+    made += timed("ref:HEAD", suites=suites, n=10)
+    page = browser.new_page(viewport={"width": 375, "height": 700})
+    page.goto(written(store(results, made), results))
+
+    assert page.evaluate("document.documentElement.scrollHeight") < 6_000
+    expect(page.get_by_role("navigation").get_by_text("Evaluations")).to_be_visible()
+    page.get_by_label("Show only those that did not pass").check()
+    unfold(page)
+    expect(page.locator(".evaluation:visible")).to_have_count(10)
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
 
 
 def test_a_scripted_run_shows_its_diff_and_transcript(browser, machine):

@@ -1,6 +1,8 @@
 import shutil
 
-from tests.conformance import conformance_file
+import pytest
+
+from tests.conformance import CONFORMANCE
 from tests.machine import write
 from tests.report.records import evaluation, patch, store, trials
 from zelda.records.results import Results
@@ -9,6 +11,7 @@ from zelda.report.html import plots
 from zelda.report.html.page import run_html
 
 
+@pytest.mark.flow
 def test_the_report_goes_into_the_runs_folder_or_where_asked(machine):
     project = machine.project({})
     run = store(Results(project / ".zelda/runs"), trials("basket", 3, 5))
@@ -20,9 +23,10 @@ def test_the_report_goes_into_the_runs_folder_or_where_asked(machine):
     assert "FILE_ACCESS_FAILED" in machine.zelda(project, "report", "RUN", "-o", "out").err
 
 
+@pytest.mark.flow
 def test_the_originals_results_work_alone_and_in_a_run_that_a_person_wrote(machine):
     project = machine.project({})
-    folder = shutil.copytree(conformance_file("results"), project / ".zelda/runs")
+    folder = shutil.copytree(CONFORMANCE / "results", project / ".zelda/runs")
     ids = sorted(path.name for path in folder.iterdir())
     tasks = "".join(f"- task_id: {id}\n" for id in [*ids, "gone"])
     write(folder, {"old/run.yaml": f"id: old\ncreated_at: May\nstatus: done\ntasks:\n{tasks}"})

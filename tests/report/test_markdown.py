@@ -1,6 +1,9 @@
+import re
+
 import pytest
 from markdown_it import MarkdownIt
 
+from tests.records import changed
 from tests.report.records import OUTAGE, evaluation, hostile, provenance, store, trials
 from zelda.report.markdown import run_markdown, run_summary_markdown
 
@@ -19,36 +22,16 @@ def test_the_summary_keeps_errors_and_ungraded_beside_the_rate(results):
     assert "The budget was reached." in text
 
 
-@pytest.mark.parametrize(
-    ("variant", "ours", "theirs", "n", "wanted"),
-    [
-        ("ref:main", 9, 1, 10, "## Better: working-tree against ref:main"),
-        ("ref:main", 1, 9, 10, "## Worse: working-tree against ref:main"),
-        ("ref:main", 2, 2, 3, "This does not show that the two are the same"),
-        ("without:a.md", 9, 1, 10, "## Helps: a.md"),
-        ("without:a.md", 1, 9, 10, "## Hurts: a.md"),
-        ("without:a.md", 3, 3, 3, "## Too few trials: a.md"),
-        ("without:a.md", 60, 60, 60, "## Little or no effect: a.md"),
-    ],
-)
-def test_a_comparison_leads(results, variant, ours, theirs, n, wanted):
-    run = store(results, trials("a", ours, n) + trials("a", theirs, n, variant=variant))
-    lead = run_summary_markdown(run).split("## Suites")[0]
-
-    assert wanted in lead
-    assert ("no effect" in lead) == ("no effect" in wanted)
-
-
-def test_a_comparison_gives_its_numbers_and_what_differed(results):
-    ours = trials("a", 9, 10, provenance=provenance({"a.md": "1"}), cost_usd=0.5)
+def test_the_advice_leads_and_the_tests_are_folded_away(results):
+    ours = trials("a", 9, 10, provenance=provenance({"a.md": "1"}))
     theirs = trials("a", 1, 10, provenance=provenance({}), variant="ref:main")
-    text = run_summary_markdown(store(results, ours + theirs))
+    lead, folded = run_summary_markdown(store(results, ours + theirs)).split("<details>", 1)
 
-    assert (
-        "| 9/10 (60–98%) | 1/10 (2–40%) | +80 points (+37 to +92) | p = 0.0011, alpha 0.03" in text
-    )
-    assert "| Cost of a trial | +\\$0.25 (" in text
-    assert "| a.md | added |" in text
+    assert lead.startswith("# Keep this edit: the agent passes more often with it.")
+    assert "| Passed | 1/10 | 9/10 | +80 points (+37 to +92) |" in lead
+    assert "- a.md (added)" in lead
+    assert "alpha" not in lead
+    assert "| Passed | +80 points | better | 0.0011 | 0.03 |" in folded
 
 
 def test_scripted_results_say_so(results):
@@ -62,9 +45,12 @@ def test_nothing_in_the_summary_comes_alive(results):
     kinds = {child.type for token in tokens for child in token.children or []}
 
     assert kinds <= {"text", "strong_open", "strong_close", "code_inline"}
-    assert not {"html_block", "fence"} & {token.type for token in tokens}
+    own_markup = r"<details><summary>[A-Za-z -]+</summary>\n|</details>\n"
+    assert all(re.fullmatch(own_markup, t.content) for t in tokens if t.type == "html_block")
+    assert all(t.content.startswith("zelda ") for t in tokens if t.type == "fence")
 
 
+@pytest.mark.slow
 def test_thousands_of_evaluations_fit_a_comment_and_the_editor(results):
     long = "🧺<" * 300
     variants = ["working-tree", *(f"without:{number}{long}" for number in range(39))]
@@ -73,11 +59,13 @@ def test_thousands_of_evaluations_fit_a_comment_and_the_editor(results):
         for suite in range(50)
         for variant in variants
     ]
-    made += [evaluation("a", "error", error=OUTAGE.with_(message=f"{n}{long}")) for n in range(40)]
+    made += [
+        evaluation("a", "error", error=changed(OUTAGE, message=f"{n}{long}")) for n in range(40)
+    ]
     run = store(results, made)
     summary, whole = run_summary_markdown(run), run_markdown(run, results)
 
     assert len(summary.encode()) < 65_536
     assert "more rows" in summary
-    assert whole.startswith(summary)
+    assert whole.startswith(summary.split("<details>")[0])
     assert "Not shown: 1,990 more evaluations" in whole

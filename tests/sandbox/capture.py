@@ -22,9 +22,9 @@ from tests.engine.private import IMAGE, VARIABLE
 from tests.machine import eventually
 from tests.sandbox.replay import CAPTURES
 from zelda.process import Command, execute
-from zelda.sandbox.agentbox import build_image
-from zelda.sandbox.claude_volume import WAIT
-from zelda.sandbox.engine import Engine
+from zelda.sandbox.container.agent_volume import WAIT
+from zelda.sandbox.container.agentbox import build_image
+from zelda.sandbox.container.engine import Engine
 
 
 def entry(done, scratch):

@@ -18,7 +18,7 @@ from tests.machine import write
 from tests.surroundings import require
 from zelda.errors import ZeldaError
 from zelda.process import execute
-from zelda.sandbox.devcontainer_cli import DevcontainerCli
+from zelda.sandbox.devcontainer.cli import DevcontainerCli
 
 CAPTURES = Path(__file__).parent / "captures/devcontainer.json"
 COMPOSE = """\

@@ -5,9 +5,9 @@ import pytest
 
 from tests.sandbox.replay import MISSING, Replay, answer, stored
 from zelda.process import Command, execute
-from zelda.sandbox.agentbox import build_image, shell_environment
-from zelda.sandbox.engine import Engine
-from zelda.sandbox.source import Container
+from zelda.sandbox.container.agentbox import build_image, shell_environment
+from zelda.sandbox.container.engine import Engine
+from zelda.sandbox.container.source import Container
 
 
 @pytest.mark.parametrize(("key", "words"), [("build", "successfully"), ("build fails", "failed")])

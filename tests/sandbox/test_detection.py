@@ -5,6 +5,7 @@ import pytest
 from tests.sandbox.replay import MISSING, Replay, answer
 from zelda.process import Completed
 from zelda.sandbox.detection import (
+    NO_RUNTIME,
     Runtime,
     agentbox_on_path,
     detect_orbstack,
@@ -89,3 +90,9 @@ def test_agentbox_is_found_on_path(machine, monkeypatch):
 def test_a_devcontainer_is_a_container(monkeypatch, name):
     monkeypatch.setenv(name, "true")
     assert inside_container()
+
+
+def test_the_warning_gives_the_cause_where_an_engine_is_installed():
+    assert Runtime(None).fallback_warning == NO_RUNTIME
+    warning = Runtime(None, "Docker is installed, but not running.").fallback_warning
+    assert warning.startswith(f"{NO_RUNTIME}\nCause: Docker is installed, but not running.")

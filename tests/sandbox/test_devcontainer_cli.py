@@ -7,7 +7,7 @@ import pytest
 
 from zelda.errors import Code, ZeldaError
 from zelda.process import Completed
-from zelda.sandbox.devcontainer_cli import DevcontainerCli, cli_environment, find_cli, missing_cli
+from zelda.sandbox.devcontainer.cli import DevcontainerCli, cli_environment, find_cli, missing_cli
 
 CAPTURED = json.loads((Path(__file__).parent / "captures/devcontainer.json").read_text())
 FOLDER = Path("/place/work/shop")

@@ -6,15 +6,16 @@ from pathlib import Path
 import pytest
 
 from tests.machine import write
+from zelda.agents.registry import DEFAULT_AGENT
 from zelda.errors import ZeldaError
 from zelda.process import execute
-from zelda.sandbox import compose
-from zelda.sandbox.devcontainer_cli import Configuration
-from zelda.sandbox.devcontainer_file import find_definition
-from zelda.sandbox.devcontainer_override import Override
-from zelda.sandbox.devcontainer_risks import risks
-from zelda.sandbox.network import Network
-from zelda.sandbox.source import Order
+from zelda.sandbox.container.network import Network
+from zelda.sandbox.container.source import ContainerSpec
+from zelda.sandbox.devcontainer import compose
+from zelda.sandbox.devcontainer.cli import DevcontainerConfig
+from zelda.sandbox.devcontainer.definition import find_definition
+from zelda.sandbox.devcontainer.override import DevcontainerOverride
+from zelda.sandbox.devcontainer.risks import risks
 from zelda.workspace.workspace import Workspace
 
 CAPTURED = json.loads((Path(__file__).parent / "captures/devcontainer.json").read_text())
@@ -24,8 +25,15 @@ LABELS = {"zelda.sandbox": "z"}
 
 
 def override(own, folder="/workspaces/shop", mount=None, opened=ROOT, mode=None):
-    order = Order("z", LABELS, Network(mode), Workspace(Path("/place"), "shop", "", execute), print)
-    return Override(order, Configuration(own, {}, folder, mount), opened)
+    order = ContainerSpec(
+        "z",
+        LABELS,
+        Network(mode),
+        Workspace(Path("/place"), "shop", "", execute),
+        print,
+        DEFAULT_AGENT.program,
+    )
+    return DevcontainerOverride(order, DevcontainerConfig(own, {}, folder, mount), opened)
 
 
 def test_run_arguments_lose_all_that_is_shared():
@@ -79,7 +87,7 @@ def test_a_compose_project_keeps_no_name_port_or_tag_of_the_users():
 
 
 def test_risks_name_their_service_and_spare_the_repositorys_own_files():
-    found = risks(Configuration({}, {}, "/", None), MODEL, ROOT)
+    found = risks(DevcontainerConfig({}, {}, "/", None), MODEL, ROOT)
     assert [(risk.split(",")[0].split(" (")[0], risk.split()[-1]) for risk in found] == [
         ("is privileged", "app)"),
         ("mounts the engine's socket /srv/docker.sock", "app)"),

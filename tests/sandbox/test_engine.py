@@ -4,7 +4,7 @@ import pytest
 
 from tests.sandbox.replay import CAPTURES, TIMED_OUT, Replay, answer
 from zelda.errors import ZeldaError
-from zelda.sandbox.engine import Engine, Labelled
+from zelda.sandbox.container.engine import Engine, LabelledResource
 
 KINDS = ("container", "volume", "network")
 
@@ -93,14 +93,14 @@ async def test_an_empty_archive_is_not_sent(engine, tmp_path):
 )
 async def test_a_container_is_stopped_then_forced_then_removed(engine, keys, waits, gone):
     used = engine(*keys)
-    assert await used.remove(Labelled("container", "c", {})) is gone
+    assert await used.remove(LabelledResource("container", "c", {})) is gone
     assert [command.argv[3] for command in used.execute.commands[:-1]] == waits
 
 
 @pytest.mark.parametrize("kind", KINDS[1:])
 async def test_volumes_and_networks_are_removed(engine, kind):
-    assert await engine(f"{kind} rm").remove(Labelled(kind, "a", {}))
-    assert not await engine(f"{kind} rm fails").remove(Labelled(kind, "a", {}))
+    assert await engine(f"{kind} rm").remove(LabelledResource(kind, "a", {}))
+    assert not await engine(f"{kind} rm fails").remove(LabelledResource(kind, "a", {}))
 
 
 async def test_all_that_carries_a_label(engine):

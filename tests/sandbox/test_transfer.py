@@ -6,10 +6,10 @@ import pytest
 from tests.machine import write
 from zelda.errors import ZeldaError
 from zelda.process import Completed
-from zelda.sandbox.archive import mirror
+from zelda.sandbox.container.archive import mirror
+from zelda.sandbox.container.engine import Engine
+from zelda.sandbox.container.network import network_for
 from zelda.sandbox.detection import Runtime
-from zelda.sandbox.engine import Engine
-from zelda.sandbox.network import network_for
 
 
 def mirrored(folder, members):

@@ -1,8 +1,8 @@
 import json
 
+from zelda.agents.registry import DEFAULT_AGENT
 from zelda.setup.files import Scope, SetUp
-from zelda.setup.leaving_out import safeguards, without
-from zelda.setup.pieces import pieces
+from zelda.setup.pieces import pieces, without
 
 BEFORE, SECTION, AFTER = (
     "\ufeff# T\r\n\r\n## A\r\na\u2028\x0c\r\n".encode(),
@@ -17,11 +17,11 @@ FILES = {
     ".mcp.json": b'{"mcpServers": {"a": {}, "b": {}}}',
     ".claude/settings.json": b'{"permissions": {"deny": ["Bash(rm *)"]}, "hooks": {}}',
 }
-SETUP = SetUp(Scope(""), FILES)
+SETUP = SetUp(Scope(DEFAULT_AGENT.layout, ""), FILES)
 
 
 def left_out(id):
-    return without(next(piece for piece in pieces(SETUP) if piece.id == id), SETUP)
+    return without([piece for piece in pieces(SETUP) if piece.id == id], SETUP)
 
 
 def test_the_rest_of_a_file_stays_byte_for_byte():
@@ -36,6 +36,6 @@ def test_a_skill_goes_with_its_folder_and_a_server_alone():
 
 
 def test_no_set_up_still_forbids_what_the_team_forbids():
-    assert json.loads(safeguards(SETUP)[".claude/settings.json"]) == {
+    assert json.loads(SETUP.scope.layout.safeguards(SETUP)[".claude/settings.json"]) == {
         "permissions": {"deny": ["Bash(rm *)"]}
     }

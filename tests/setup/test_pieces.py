@@ -1,13 +1,15 @@
 import pytest
 
+from zelda.agents.registry import DEFAULT_AGENT
 from zelda.errors import ZeldaError
-from zelda.setup.files import Scope, SetUp, imports
-from zelda.setup.mcp import mcp_servers
+from zelda.setup.files import Scope, SetUp
 from zelda.setup.pieces import pieces
 
 
 def setup_of(files, folder=""):
-    return SetUp(Scope(folder), {path: text.encode() for path, text in files.items()})
+    return SetUp(
+        Scope(DEFAULT_AGENT.layout, folder), {path: text.encode() for path, text in files.items()}
+    )
 
 
 @pytest.mark.parametrize(
@@ -34,12 +36,15 @@ def test_a_skills_hash_covers_its_whole_folder():
 
 def test_the_scope_is_above_and_below_the_project_but_not_beside_it():
     paths = ["CLAUDE.md", "p/.claude/rules/a.md", "p/a/src/CLAUDE.md", "p/b/CLAUDE.md", "p/a/x.md"]
-    assert list(filter(Scope("p/a").holds, paths)) == paths[:3]
+    assert list(filter(Scope(DEFAULT_AGENT.layout, "p/a").holds, paths)) == paths[:3]
 
 
 def test_imports_in_code_and_mail_addresses_are_not_imports():
     text = "@a.md and @../b\\ c.md, not `@d.md` or me@e.md or @~/f.md\n```\n@g.md\n```"
-    assert list(imports("docs/CLAUDE.md", text)) == ["docs/a.md", "b c.md,"]
+    assert [one.target for one in DEFAULT_AGENT.layout.imports("docs/CLAUDE.md", text)] == [
+        "docs/a.md",
+        "b c.md",
+    ]
 
 
 def test_the_nearest_server_wins_and_disabled_ones_stay_off():
@@ -48,9 +53,11 @@ def test_the_nearest_server_wins_and_disabled_ones_stay_off():
         "p/.mcp.json": '\ufeff{"mcpServers": {"a": {"command": "near", "args": ["token"]}}}',
         "p/.claude/settings.json": '{"disabledMcpjsonServers": ["off"]}',
     }
-    assert [server.describe() for server in mcp_servers(setup_of(files, "p"))] == ["a (near)"]
+    assert [
+        server.describe() for server in DEFAULT_AGENT.layout.mcp_servers(setup_of(files, "p"))
+    ] == ["a (near)"]
 
 
 def test_broken_settings_are_refused_because_their_deny_rules_would_be_lost():
     with pytest.raises(ZeldaError, match=r"settings\.json is not valid: .* line 2"):
-        mcp_servers(setup_of({".claude/settings.json": '{\n"permissions": ,}'}))
+        setup_of({".claude/settings.json": '{\n"permissions": ,}'}).mcp_servers()

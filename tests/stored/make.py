@@ -10,42 +10,51 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.machine import Machine, commit_all, suite, write
-from zelda.operations.demo import DEMO_PROJECT, EDIT
+from tests import trims
+from tests.machine import DONE, LOCAL, Machine, bash, tested_by, write
 
-ALL_METRICS = "metrics: {toolUsage: true, codeQuality: true, complexity: true}\n"
-CHECKS = "staticAnalysis: [python3 -m py_compile basket.py]\nhiddenTests: [hidden.txt]\n"
+EXPECT = "expect: [{name: by-touch, instruction: Use touch, must: {run: touch}}]\n"
+SCRIPT = {
+    "agent": [bash("echo > made"), DONE],
+    "cases": [{"when": "Use touch", "agent": [bash("touch made"), DONE]}],
+}
 
 
-def make(machine, target):
-    project = machine.folder / "shop"
-    shutil.copytree(DEMO_PROJECT, project, ignore=shutil.ignore_patterns("__pycache__"))
-    memory, basket = ((project / n).read_text() for n in ("CLAUDE.md", "zelda/test-basket.yaml"))
+def compared(machine):
     files = {
-        "CLAUDE.md": memory.removesuffix(EDIT),
-        "zelda/test-basket.yaml": basket + ALL_METRICS + CHECKS,
-        "zelda/basket/hidden.txt": "Kept from the agent.\n",
-        "zelda/test-broken.yaml": suite(setupCommand="exit 3"),
+        "zelda.config.yaml": LOCAL + EXPECT,
+        "CLAUDE.md": "Be brief.\n",
+        "zelda/test-a.yaml": tested_by(
+            "test -f made", expect=[{"name": "no-pip", "never": {"run": "pip"}}]
+        ),
+        "script.yaml": json.dumps(SCRIPT),
     }
-    write(commit_all(write(project, files)), {"CLAUDE.md": memory})
+    project = write(machine.project(files, "shop"), {"CLAUDE.md": "Be brief.\n\nUse touch.\n"})
+    machine.zelda(project, "run", "--against", "HEAD", "--trials", 1, *trims.SCRIPTED)
+    return project
 
-    def zelda(*arguments):
-        return machine.zelda(project, *arguments, "--json").json
 
-    scripted = ["--scripted", "script.yaml"]
-    compared = zelda("run", "basket", "--against", "HEAD", "--trials", 1, *scripted)
-    failed = zelda("run", "broken", "--phase", "trial", "--summary", "Grüße", *scripted)
-    skipped = zelda("run", "basket", "--budget", 0, *scripted)
-    zelda("rescore", compared["evaluations"][0]["id"])
-    commands = ["list", *(f"show {run['id']}" for run in (compared, failed, skipped))]
-    said = {command: zelda(*command.split()) for command in commands}
+def trimmed(machine):
+    project, _ = trims.launched(machine, trims.FILES)
+    trims.finished(project)
+    return project
 
+
+def keep(machine, project, target):
+    said = machine.zelda(project, "show", "--json").json
     passing = shutil.ignore_patterns("*.lock", "worker.*")
     shutil.copytree(project / ".zelda/runs", target / "runs", ignore=passing)
     shutil.copytree(project / ".zelda/snapshots/objects", target / "snapshots/objects")
-    write(target, {"said.json": json.dumps(said, indent=1) + "\n"})
+    write(target, {"said.json": json.dumps({f"show {said['id']}": said}, indent=1) + "\n"})
     for file in target.rglob("*.json*"):
         file.write_text(file.read_text().replace(str(machine.folder), ""))
+
+
+def make(machine, target):
+    keep(machine, compared(machine), target)
+    # A trim has dozens of records that are nearly alike, so they are packed.
+    keep(machine, trimmed(machine), unpacked := machine.folder / "trim")
+    shutil.make_archive(str(target / "trim"), "gztar", unpacked, owner="root", group="root")
 
 
 if __name__ == "__main__":

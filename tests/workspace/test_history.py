@@ -4,11 +4,12 @@ import threading
 import pytest
 
 from tests.machine import commit_all, git, write
+from zelda.agents.registry import DEFAULT_AGENT
 from zelda.config.project import load_project
 from zelda.config.resolution import ResolvedSuite
 from zelda.errors import ZeldaError
-from zelda.operations.start import capture
 from zelda.process import execute
+from zelda.workspace.project_snapshot import snapshot_project
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +19,11 @@ def cache(tmp_path, monkeypatch):
 
 async def starts(root, *suites):
     """The files that each suite's agent would get, and what was said on the way."""
-    start, said, found = await capture(load_project(root), execute), [], []
+    start, said, found = (
+        await snapshot_project(load_project(root), DEFAULT_AGENT.layout, execute),
+        [],
+        [],
+    )
     with start.history(said.append) as history:
         for keys in suites:
             suite = ResolvedSuite(name="a", prompt="a", acceptance_criteria=["a"], **keys)

@@ -9,13 +9,14 @@ from hypothesis import strategies as st
 
 from tests.machine import write
 from tests.trees import agents_tree
+from zelda.agents.registry import DEFAULT_AGENT
 from zelda.config.project import load_project
 from zelda.errors import ZeldaError
-from zelda.operations.start import capture
 from zelda.process import Completed, execute
 from zelda.records.files import write_atomically
 from zelda.workspace.apply import apply_patch
 from zelda.workspace.places import open_store
+from zelda.workspace.project_snapshot import snapshot_project
 from zelda.workspace.workspace import Workspace, make_seed
 
 names = st.sampled_from(["a", "b c", "ü", '"q"', "-x", "tab\there", "new\nline"])
@@ -49,7 +50,10 @@ def read(path):
 async def worked_on(folder, before, after):
     root = write(folder / "project", {"zelda.yaml": ""})
     plant(root / "src", before)
-    start, store = await capture(load_project(root), execute), open_store(root, execute)
+    start, store = (
+        await snapshot_project(load_project(root), DEFAULT_AGENT.layout, execute),
+        open_store(root, execute),
+    )
     workspace = Workspace(folder / "place", "project", "", execute)
     await workspace.create(await make_seed(store, await agents_tree(start), folder / "seed"))
     shutil.rmtree(workspace.root / "src", ignore_errors=True)
@@ -57,6 +61,7 @@ async def worked_on(folder, before, after):
     return store.over(root), await workspace.diff()
 
 
+@pytest.mark.slow
 @settings(max_examples=25, derandomize=True, deadline=None, database=None)
 @given(trees, trees)
 def test_snapshot_diff_and_apply_carry_any_tree(before, after):

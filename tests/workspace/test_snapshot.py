@@ -2,14 +2,15 @@ import os
 
 from tests.machine import commit_all, git, write
 from tests.trees import agents_tree
+from zelda.agents.registry import DEFAULT_AGENT
 from zelda.config.project import load_project
-from zelda.operations.start import capture
 from zelda.process import execute
 from zelda.workspace.places import open_store
+from zelda.workspace.project_snapshot import snapshot_project
 
 
 async def captured(root):
-    start = await capture(load_project(root), execute)
+    start = await snapshot_project(load_project(root), DEFAULT_AGENT.layout, execute)
     store = open_store(root, execute)
     entries = await store.entries(await agents_tree(start))
     contents = await store.read_blobs([entry.blob for entry in entries.values()])

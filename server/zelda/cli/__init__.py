@@ -1,1 +1,1 @@
-"""The `zelda` command: argument parsing and exit codes only."""
+"""The `zelda` command parses arguments and chooses exit codes. `commands` does the work."""

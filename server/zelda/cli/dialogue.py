@@ -1,4 +1,4 @@
-"""Warnings and questions on the terminal."""
+"""Show warnings and ask questions on the terminal."""
 
 import signal
 import sys
@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from zelda.cli.output import console
-from zelda.editing.findings import FileFinding
-from zelda.report.findings import print_findings
-from zelda.report.terminal import plain
+from zelda.language.findings.collect import FileFinding
+from zelda.report.terminal.blocks import plain
+from zelda.report.terminal.findings import print_findings
 
 
 class TerminalDialogue:
@@ -28,6 +28,9 @@ class TerminalDialogue:
     async def approve(self, question: str, outlook: Sequence[str]) -> bool:
         return self.ask(question) is not False
 
+    async def quote(self, question: str, estimate: Sequence[str], *, small: bool = False) -> bool:
+        return True
+
     async def confirm(self, question: str) -> bool | None:
         self.console.print(plain(question))
         if not self._asks:
@@ -35,7 +38,7 @@ class TerminalDialogue:
         return self.ask("Go on? A yes is remembered for this project.")
 
     def ask(self, prompt: str) -> bool | None:
-        """None where nobody is asked."""
+        """Give the answer, or None where nobody can be asked."""
         if not self._asks:
             return None
         # asyncio's own handler would let the first Ctrl-C pass while we wait for a line.

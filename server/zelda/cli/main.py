@@ -1,4 +1,4 @@
-"""The `zelda` command: the one place where an error becomes an exit code."""
+"""The `zelda` command starts here, and only here does an error become an exit code."""
 
 import contextlib
 import gc
@@ -29,14 +29,18 @@ def main() -> int:
         if os.environ.get("ZELDA_DEBUG"):
             raise
         return _fail(explain(error))
+    finally:
+        gc.freeze()  # Else Python takes a tenth of a second to collect what the exit frees anyway.
 
 
 def _fail(error: ZeldaError) -> int:
     from zelda.cli.output import console, print_json
-    from zelda.report.terminal import problem
+    from zelda.report.terminal.blocks import problem
 
     with contextlib.suppress(OSError):
         if "--json" in sys.argv:
-            print_json({"error": error.as_json()})
+            from zelda.report.json.base import ErrorJson, FailureJson
+
+            print_json(FailureJson(error=ErrorJson.of(error)))
         console(stderr=True).print(problem(error.as_json()))
     return 1 if error.code in _NOTHING_FOUND else 2

@@ -1,1 +1,1 @@
-"""The project file and suites: models, schemas, reading, discovery and resolution."""
+"""Defines the project file and suites, finds them, and works out what a suite inherits."""

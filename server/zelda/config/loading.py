@@ -1,33 +1,45 @@
-"""From a file on disk to a model, or to an error that names the file, the line and the cause."""
+"""Loads a file into a model, or raises an error that names the file, the line and the cause."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from zelda.config.document import Document
-from zelda.config.finding import Finding, Span, dotted
 from zelda.config.kinds import KINDS
-from zelda.config.lines import Lines
-from zelda.config.reader import MAX_BYTES, TOO_MANY_BYTES, read_document, too_large, unreadable
-from zelda.config.validation import validate
-from zelda.config.values import span_of
+from zelda.config.validation.keys import vocabulary_of
+from zelda.config.validation.validate import validate
+from zelda.config.validation.values import span_of
 from zelda.errors import Code, ZeldaError
+from zelda.yamldoc.document import Document
+from zelda.yamldoc.finding import Finding, Span, dotted
+from zelda.yamldoc.lines import Lines
+from zelda.yamldoc.reader import MAX_BYTES, TOO_MANY_BYTES, read_document, too_large, unreadable
 
 M = TypeVar("M", bound=BaseModel)
 
 _ERRORS_SHOWN = 10
 
 
+def parse_document(text: str, code: Code) -> Document:
+    """Parses a text. If `code` is that of one of Zelda's files, its keys guide the repairs."""
+    if kind := next((kind for kind in KINDS if kind.parse_code is code), None):
+        return read_document(text, code, partial(vocabulary_of, kind.model))
+    return read_document(text, code)
+
+
 def load_document(path: Path, code: Code) -> Document:
-    """Never raises: a file that cannot be read gives a document with that finding."""
+    """Reads a file and never raises.
+
+    A file that cannot be read gives a document with that finding.
+    """
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             return unreadable("", too_large(TOO_MANY_BYTES))
-        return read_document(data.decode("utf-8-sig"), code)
+        return parse_document(data.decode("utf-8-sig"), code)
     except OSError as error:
         message = f"cannot read the file: {error.strerror}"
         return unreadable("", Finding(code, message, "Check its path and permissions.", Span(0, 0)))
@@ -39,7 +51,10 @@ def load_document(path: Path, code: Code) -> Document:
 
 
 def load_model(path: Path, model: type[M], code: Code) -> M:
-    """Raises ZeldaError with `code`, or with the syntax or size code of Zelda's own files."""
+    """Reads and validates a file, or raises a ZeldaError with `code`.
+
+    For Zelda's own files, a fault in the syntax or the size has its own code instead.
+    """
     kind = next((kind for kind in KINDS if kind.model is model), None)
     document = load_document(path, kind.parse_code if kind else code)
     findings = validate(document, kind.model, code) if kind else document.findings
@@ -64,11 +79,11 @@ def load_model(path: Path, model: type[M], code: Code) -> M:
 def _refusal(path: Path, document: Document, errors: Sequence[Finding]) -> ZeldaError:
     lines = Lines(document.text)
     first = (document.findings or errors)[0]
-    told = []
+    described = []
     for error in errors[:_ERRORS_SHOWN]:
         line, column = lines.position(error.span.start)
 
-        told.append(f"{path}:{line + 1}:{column + 1}: {error.message}. {error.remedy}")
+        described.append(f"{path}:{line + 1}:{column + 1}: {error.message}. {error.remedy}")
     if len(errors) > _ERRORS_SHOWN:
-        told.append("More errors follow these.")
-    return ZeldaError(first.code, first.message, "\n".join(told))
+        described.append("More errors follow these.")
+    return ZeldaError(first.code, first.message, "\n".join(described))

@@ -1,24 +1,27 @@
-"""The format of Zelda's files. Schemas, findings, completion and hover all derive from it.
+"""Defines the format of Zelda's files. Schemas, findings, completion and hover derive from it.
 
 A field's `json_schema_extra={"completes": ...}` names what its text refers to, which gives it
-completion and go to definition. `schema.Completes` lists the choices.
+completion and go to definition. `schema.Completes` lists the choices. The docstrings of the
+sections are shown to users, as the descriptions in the schemas.
 """
 
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
     PlainSerializer,
-    SerializerFunctionWrapHandler,
-    model_serializer,
 )
-from pydantic.alias_generators import to_camel, to_snake
+from pydantic.alias_generators import to_snake
+
+from zelda.config.agents import AGENT_NAMES, DEFAULT_AGENT_NAME, DESCRIPTIONS, AgentName
+from zelda.config.expectations import Expectation, Triggers
+from zelda.config.section import Section as Section
 
 Backend = Literal["container", "local"]
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
 TaskSize = Literal["small", "medium", "large", "xl"]
 MetricName = Literal[
     "efficiency",
@@ -43,6 +46,13 @@ _VariableName = Annotated[
         json_schema_extra={"patternErrorMessage": "must be the name of a variable"},
     ),
 ]
+_Version = Annotated[
+    str,
+    Field(
+        pattern=r"^[0-9]{1,9}\.[0-9]{1,9}\.[0-9]{1,9}$",
+        json_schema_extra={"patternErrorMessage": "must be a whole version, such as 2.1.300"},
+    ),
+]
 _Number = Annotated[float, PlainSerializer(lambda n: int(n) if n == int(n) else n)]
 
 # A section whose lines are all commented out is null to YAML, and means the same as none.
@@ -50,26 +60,18 @@ _MAY_BE_EMPTY = BeforeValidator(lambda value: {} if value is None else value)
 _Strings = Annotated[list[str], BeforeValidator(lambda value: [] if value is None else value)]
 
 
-class Section(BaseModel):
-    """A mapping in one of Zelda's files. None stands for a key that is absent."""
-
-    model_config = ConfigDict(
-        frozen=True,
-        strict=True,
-        allow_inf_nan=False,
-        alias_generator=to_camel,
-        validate_by_name=True,
-        defer_build=True,
-    )
-
-    @model_serializer(mode="wrap")
-    def _without_absent_keys(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        return {key: value for key, value in serialize(self).items() if value is not None}
-
-
 class Execution(Section):
     """Where and how the agent works."""
 
+    agent: AgentName | None = Field(
+        default=None,
+        description="The coding agent that does the work.",
+        examples=[AGENT_NAMES[-1]],
+        json_schema_extra={
+            "defaultDescription": DEFAULT_AGENT_NAME,
+            "enumDescriptions": [DESCRIPTIONS[name] for name in AGENT_NAMES],
+        },
+    )
     backend: Backend = Field(
         default="container",
         description="Where the agent and the checks execute.",
@@ -89,7 +91,7 @@ class Execution(Section):
     )
     image: str | None = Field(
         default=None,
-        description="Run in this image, which needs glibc but no Claude Code. Replaces agentbox.",
+        description="Run in this image, which needs glibc but no agent. Replaces agentbox.",
         examples=["docker.io/library/node:22"],
     )
     devcontainer: bool | str | None = Field(
@@ -118,7 +120,28 @@ class Execution(Section):
         default=None,
         description="The agent's model: an alias such as opus, sonnet or haiku, or a full name.",
         examples=["sonnet"],
-        json_schema_extra={"defaultDescription": "Claude Code's own choice", "completes": "model"},
+        json_schema_extra={"defaultDescription": "the agent's own choice", "completes": "model"},
+    )
+    effort: Effort | None = Field(
+        default=None,
+        description="How hard the model thinks. Models without effort levels ignore it.",
+        examples=["low"],
+        json_schema_extra={
+            "defaultDescription": "the agent's own choice",
+            "enumDescriptions": [
+                "The fastest and cheapest.",
+                "A balance of speed and depth.",
+                "More thought, for hard tasks.",
+                "Still more, on the models that have it.",
+                "The most that the model offers.",
+            ],
+        },
+    )
+    agent_version: _Version | None = Field(
+        default=None,
+        description="The version of the agent. It is downloaded once.",
+        examples=["2.1.300"],
+        json_schema_extra={"defaultDescription": "the one that comes with Zelda"},
     )
     max_turns: int | None = Field(
         default=None,
@@ -199,6 +222,20 @@ class Metrics(Section):
         return [name for name in get_args(MetricName) if getattr(self, to_snake(name))]
 
 
+class SameWithin(Section):
+    """How far two variants may differ in a measure, and still count as the same."""
+
+    pass_rate: _Number = Field(
+        default=10,
+        ge=1,
+        le=100,
+        description="In percentage points. It also holds for how often an expectation is followed.",
+        examples=[20],
+    )
+    time: _Number = Field(default=15, ge=1, le=100, description="In percent.", examples=[25])
+    cost: _Number = Field(default=15, ge=1, le=100, description="In percent.", examples=[10])
+
+
 class ProjectConfig(Section):
     """The project file, zelda.config.yaml."""
 
@@ -251,20 +288,47 @@ class ProjectConfig(Section):
         examples=[["scripts/format-hook.sh"]],
         json_schema_extra={"completes": "path"},
     )
+    margins: SameWithin | None = Field(
+        default=None,
+        description="How far two variants may differ in a measure, and still count as the same.",
+        examples=[{"time": 25}],
+        json_schema_extra={"defaultDescription": "10 points, 15% and 15%"},
+    )
+    expect: list[Expectation] | None = Field(
+        default=None,
+        description="Checks of what the agent did, in every evaluation. They decide no outcome.",
+        examples=[[{"name": "uv-only", "never": {"run": "pip install"}}]],
+    )
 
 
 class Suite(Section):
     """One task for the agent, with how to grade it: test-<name>.yaml."""
 
     prompt: str = Field(
+        default="",
         min_length=1,
-        description="The task, as you would give it to Claude Code.",
+        description="The task, as you would give it to the agent.",
         examples=["Fix the rounding of the basket's total."],
+        json_schema_extra={"defaultDescription": "required without triggers"},
     )
     acceptance_criteria: list[str] = Field(
+        default_factory=list,
         min_length=1,
         description="What must be true of the work. The judge grades each one.",
         examples=[["The total is rounded once, to whole cents"]],
+        json_schema_extra={
+            "defaultDescription": "required without expect, triggers or testCommand"
+        },
+    )
+    expect: list[Expectation] | None = Field(
+        default=None,
+        description="Checks of what the agent did. A broken one fails the evaluation.",
+        examples=[[{"name": "tested", "must": {"run": "make test"}}]],
+    )
+    triggers: Triggers | None = Field(
+        default=None,
+        description="In place of prompt: prompts that should and should not trigger a skill.",
+        examples=[{"use": "release", "should": ["Ship 2.1"]}],
     )
     execution: Annotated[Execution, _MAY_BE_EMPTY] = Field(
         default_factory=Execution,
@@ -331,6 +395,12 @@ class Suite(Section):
         examples=[["tests/test_basket.py"]],
         json_schema_extra={"completes": "path"},
     )
+    flaky_tests: _Strings = Field(
+        default_factory=list,
+        description="Tests that decide nothing, as `zelda verify` names them. It takes effect "
+        "with hiddenTests and a solution.",
+        examples=[["tests/test_basket.py::test_expiry"]],
+    )
     test_report: str | None = Field(
         default=None,
         description="A JUnit file that testCommand writes, from which the tests are counted.",
@@ -383,7 +453,7 @@ class RunFile(Section):
         default=None, description="Your label for the agent's part.", examples=["implementer"]
     )
     summary: str | None = Field(
-        default=None, description="What the run is for.", examples=["Try a shorter CLAUDE.md"]
+        default=None, description="What the run is for.", examples=["Try shorter instructions"]
     )
     tasks: Annotated[list[TaskRef], BeforeValidator(lambda v: [] if v is None else v)] = Field(
         default_factory=list,

@@ -1,4 +1,4 @@
-"""A project on disk, and its suites."""
+"""Loads a project and its suites from disk."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,8 +17,11 @@ from zelda.config.discovery import (
 from zelda.config.loading import load_model
 from zelda.config.models import ProjectConfig, Suite
 from zelda.config.nearest import nearest
-from zelda.config.resolution import ResolvedSuite, resolve
+from zelda.config.resolution import ResolvedSuite, file_of, resolve_all
 from zelda.errors import Code, ZeldaError
+
+# A clone brings nothing in .git, so no repository can pass for the demo.
+DEMO_MARK = ".git/zelda-demo"
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,17 @@ class Project:
     def state_dir(self) -> Path:
         return self.root / ".zelda"
 
+    @property
+    def is_demo(self) -> bool:
+        """Tells whether Zelda made this project as its demo."""
+        return is_file(self.root / DEMO_MARK)
+
     def path(self, text: str) -> Path:
-        """A path as written in the project file or a suite."""
+        """Finds a path that is written in the project file or in a suite."""
         return locate(self.root, text)
 
     def suite_files(self) -> dict[str, Path]:
-        """By name, in order. Empty when `testDir` does not exist."""
+        """Maps each suite's name to its file, in order. It is empty if `testDir` is missing."""
         files: dict[str, Path] = {}
         for file in suite_candidates(self.test_dir) if is_folder(self.test_dir) else ():
             files.setdefault(_name_of(file), file)
@@ -66,7 +74,7 @@ def require_project_file(start: Path) -> Path:
 
 
 def load_project(start: Path) -> Project:
-    """The project that holds `start`, a file or a folder."""
+    """Loads the project that holds `start`, which is a file or a folder."""
     file = require_project_file(start)
     return Project(file, load_model(file, ProjectConfig, Code.CONFIG_VALIDATION_FAILED))
 
@@ -74,11 +82,27 @@ def load_project(start: Path) -> Project:
 def load_suites(
     project: Project, names: Sequence[str] = (), cwd: Path | None = None
 ) -> list[ResolvedSuite]:
-    """The suites named `foo`, `test-foo` or by a path from `cwd`; all of them without names."""
-    return [
-        resolve(project.config, load_model(file, Suite, Code.SUITE_VALIDATION_FAILED), name)
-        for name, file in select_suites(project, names, cwd).items()
-    ]
+    """Loads the named suites, or all of them if there are no names.
+
+    A name may be `foo`, `test-foo` or a path from `cwd`. A file with `triggers` gives a suite for
+    each prompt, and `foo.should-2` names one of those.
+    """
+    known = project.suite_files()
+    probes = [name for name in names if name not in known and file_of(name) in known]
+    whole = [name for name in names if name not in probes]
+    files = select_suites(project, whole, cwd) if whole or not names else {}
+    suites = {one.name: one for name, file in files.items() for one in _load(project, name, file)}
+    for name in probes:
+        made = {one.name: one for one in _load(project, file_of(name), known[file_of(name)])}
+        if name not in made:
+            remedy = f"Name {file_of(name)} for all that its file holds."
+            raise ZeldaError(Code.SUITE_NOT_FOUND, f"No suite named '{name}'", remedy)
+        suites[name] = made[name]
+    return list(suites.values())
+
+
+def _load(project: Project, name: str, file: Path) -> list[ResolvedSuite]:
+    return resolve_all(project.config, load_model(file, Suite, Code.SUITE_VALIDATION_FAILED), name)
 
 
 def select_suites(
@@ -104,7 +128,8 @@ def _find_suite(project: Project, known: dict[str, Path], name: str, cwd: Path) 
     if meant := nearest(_name_of(Path(name)), known):
         remedy = f"Did you mean '{meant}'?"
     elif known:
-        remedy = f"The suites are: {', '.join(list(known)[:20])}{', …' * (len(known) > 20)}."
+        more = ", …" if len(known) > 20 else ""
+        remedy = f"The suites are: {', '.join(list(known)[:20])}{more}."
     else:
         remedy = f"There are no suites yet. Write one as {project.test_dir / 'test-<name>.yaml'}."
     raise ZeldaError(Code.SUITE_NOT_FOUND, f"No suite named '{name}' in {project.test_dir}", remedy)

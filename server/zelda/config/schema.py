@@ -1,4 +1,4 @@
-"""JSON Schemas from the models. `python -m zelda.config.schema schemas` writes them."""
+"""Generates JSON Schemas from the models. `python -m zelda.config.schema schemas` writes them."""
 
 import json
 import sys
@@ -6,17 +6,28 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from zelda.config.finding import KeyPath
 from zelda.config.kinds import KINDS
 from zelda.config.models import Section
+from zelda.yamldoc.finding import KeyPath
 
 Schema = dict[str, Any]
-Completes = Literal["path", "folder", "agentbox", "command", "model", "ref", "evaluation", "server"]
+Completes = Literal[
+    "path",
+    "folder",
+    "agentbox",
+    "command",
+    "model",
+    "ref",
+    "evaluation",
+    "server",
+    "helper",
+    "instruction",
+]
 
 
 @cache
 def schema_of(model: type[Section]) -> Schema:
-    """A schema without references or unions, so that a key's path leads straight to its rules."""
+    """Returns a schema without references or unions, so that a key's path leads to its rules."""
     generated = model.model_json_schema()
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
@@ -25,7 +36,7 @@ def schema_of(model: type[Section]) -> Schema:
 
 
 def schema_at(schema: Schema, path: KeyPath) -> Schema:
-    """The rules for the value at `path`: empty where the path is not part of the format."""
+    """Returns the rules for the value at `path`. They are empty for a path outside the format."""
     for step in path:
         below = schema.get("items") if isinstance(step, int) else keys_of(schema).get(step)
         schema = below or {}
@@ -38,7 +49,7 @@ def keys_of(schema: Schema) -> dict[str, Schema]:
 
 
 def type_of(schema: Schema) -> str:
-    """The type of a value that is filled in."""
+    """Returns the type that a value has when it is not left empty."""
     kind = schema.get("type", "")
     return str(kind[0] if isinstance(kind, list) else kind)
 
@@ -47,8 +58,12 @@ def takes_boolean_or_text(schema: Schema) -> bool:
     return schema.get("type") == ["boolean", "string"]
 
 
+def takes_text_or_list(schema: Schema) -> bool:
+    return schema.get("type") == ["string", "array"]
+
+
 def completes(schema: Schema) -> Completes | None:
-    """What the text of a value refers to, where the schema cannot list the choices."""
+    """Returns what the text of a value refers to, where the schema cannot list the choices."""
     kind: Completes | None = schema.get("completes")
     return kind
 
@@ -66,7 +81,9 @@ def _flatten(schema: Schema, definitions: dict[str, Schema], *, optional: bool =
         # In a model None means "absent". In a file, a key without a value is a mistake.
         filled, *others = (choice for choice in flat.pop("anyOf") if choice != {"type": "null"})
         if others:
-            filled = {"type": [choice["type"] for choice in (filled, *others)]}
+            # Each rule holds for one type only, so those of all the choices can stand together.
+            rules = {word: rule for choice in (filled, *others) for word, rule in choice.items()}
+            filled = rules | {"type": [choice["type"] for choice in (filled, *others)]}
         flat = filled | flat
     if "$ref" in flat:
         flat = definitions[flat.pop("$ref").rpartition("/")[2]] | flat
@@ -74,14 +91,16 @@ def _flatten(schema: Schema, definitions: dict[str, Schema], *, optional: bool =
     if "items" in flat:
         flat["items"] = _flatten(flat["items"], definitions)
         if "completes" in flat:
-            flat["items"]["completes"] = flat.pop("completes")
+            flat["items"]["completes"] = flat["completes"]
+            if not takes_text_or_list(flat):
+                del flat["completes"]
     if "properties" in flat:
         flat["additionalProperties"] = False
         flat["properties"] = {
             name: _flatten(key, definitions, optional=name not in flat.get("required", ()))
             for name, key in flat["properties"].items()
         }
-    if optional and flat["type"] in ("object", "array"):
+    if optional and flat["type"] in ("object", "array") and "minItems" not in flat:
         flat["default"] = {} if flat["type"] == "object" else []
         flat["type"] = [flat["type"], "null"]
     return flat

@@ -1,10 +1,13 @@
-"""How a project installs and tests itself, judged by the files in its folder."""
+"""Works out how a project installs and tests itself, from the files in its folder."""
 
 import contextlib
 import json
-import tomllib
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+from zelda.config.discovery import repository_folders
+from zelda.config.python_requirements import pip_arguments, uv_options
 
 
 @dataclass(frozen=True)
@@ -12,6 +15,7 @@ class Toolchain:
     lock_file: str | None
     setup_command: str | None
     test_command: str | None
+    build_command: str | None = None
 
 
 _PIP = "python3 -m venv .venv && .venv/bin/pip install -q"
@@ -23,6 +27,9 @@ _NODE_LOCKS = {
     "package-lock.json": ("npm ci", "npm test"),
     "npm-shrinkwrap.json": ("npm ci", "npm test"),
 }
+# Today's pnpm refuses the lock files of its older releases. This maps their format to one that
+# reads it.
+_PNPM_FOR_LOCK_FORMAT = {"5": "pnpm@7", "6": "pnpm@8"}
 _PYTHON_LOCKS = {
     "uv.lock": ("uv sync --frozen", "uv run"),
     "poetry.lock": ("poetry install", "poetry run"),
@@ -30,22 +37,12 @@ _PYTHON_LOCKS = {
     "Pipfile.lock": ("pipenv sync --dev", "pipenv run"),
 }
 _PYTHON_FILES = ("pyproject.toml", "setup.py", "requirements.txt", "Pipfile")
-# Those without pins come first: an old commit's pins may not work on today's Python.
-_TEST_REQUIREMENTS = (
-    *(
-        f"requirements/{name}.{end}"
-        for end in ("in", "txt")
-        for name in ("tests", "test", "testing")
-    ),
-    "tests/requirements.txt",
-    "test-requirements.txt",
-)
 
 _NODE = "docker.io/library/node:22"
 _PYTHON = "docker.io/library/python:3.12"
 _ANY_LANGUAGE = "docker.io/library/buildpack-deps:bookworm"
-# By a command's program: a glibc image, and what installs that program where the image lacks it.
-# The names are in full, because Podman would ask which registry is meant.
+# This maps a command's program to a glibc image, and to what installs the program if the image
+# lacks it. The names are in full, because Podman would ask which registry is meant.
 _IMAGES = {
     "npm": (_NODE, None),
     "yarn": (_NODE, None),
@@ -61,8 +58,8 @@ _IMAGES = {
 }
 
 
-def in_an_image(toolchain: Toolchain) -> tuple[str, Toolchain]:
-    """An image for the project's language, and the commands that work in it."""
+def choose_image(toolchain: Toolchain) -> tuple[str, Toolchain]:
+    """Returns an image for the project's language, and the commands that work in it."""
     program = (toolchain.setup_command or toolchain.test_command or "").partition(" ")[0]
     image, install = _IMAGES.get(program, (_ANY_LANGUAGE, None))
     if not install:
@@ -87,13 +84,15 @@ def detect_toolchain(root: Path) -> Toolchain:
 
 
 def pytest_toolchain(root: Path) -> Toolchain:
-    """For a folder that is known to hold Python tests, wherever they lie."""
+    """Returns the toolchain of a folder that is known to hold Python tests, wherever they lie."""
     return _python(root, has_tests=True)
 
 
 def _node(root: Path) -> Toolchain:
     lock = _nearest_lock(root, _NODE_LOCKS)
     setup, test = _NODE_LOCKS[lock] if lock else ("npm install", "npm test")
+    if lock == "pnpm-lock.yaml" and (older := _older_pnpm(root)):
+        setup = f"pnpm dlx {older} install --frozen-lockfile"
     script = ""
     with contextlib.suppress(ValueError, KeyError, TypeError):
         script = str(json.loads(_text(root / "package.json"))["scripts"]["test"])
@@ -101,32 +100,26 @@ def _node(root: Path) -> Toolchain:
     return Toolchain(lock, setup, test if script and "no test specified" not in script else None)
 
 
+def _older_pnpm(root: Path) -> str | None:
+    lock = next(filter(None, (_text(f / "pnpm-lock.yaml") for f in repository_folders(root))), "")
+    version = re.match(r"lockfileVersion: ['\"]?(\d+)", lock)
+    return _PNPM_FOR_LOCK_FORMAT.get(version[1]) if version else None
+
+
 def _python(root: Path, *, has_tests: bool) -> Toolchain:
     if lock := _nearest_lock(root, _PYTHON_LOCKS):
         setup, run = _PYTHON_LOCKS[lock]
+        if lock == "uv.lock":
+            setup = " ".join([setup, *uv_options(root)])
         return Toolchain(lock, setup, f"{run} pytest" if has_tests else None)
-    wanted = [f"-r {file.name}" for file in sorted(root.glob("requirements*.txt"))]
-    wanted += [f"-r {name}" for name in _TEST_REQUIREMENTS if (root / name).is_file()][:1]
-    project = _text(root / "pyproject.toml")
-    if "[project]" in project or "[build-system]" in project or (root / "setup.py").is_file():
-        extra = _test_extra(project)
-        wanted.append(f"-e '.[{extra}]'" if extra else "-e .")
-    setup = " ".join([_PIP, *wanted, "pytest"])
+    setup = " ".join([_PIP, *pip_arguments(root)])
     return Toolchain(None, setup, ".venv/bin/python -m pytest" if has_tests else None)
 
 
-def _test_extra(pyproject: str) -> str | None:
-    with contextlib.suppress(ValueError, KeyError, TypeError):
-        extras = tomllib.loads(pyproject)["project"]["optional-dependencies"]
-        return next((name for name in ("test", "tests", "testing") if name in extras), None)
-    return None
-
-
 def _nearest_lock(root: Path, names: dict[str, tuple[str, str]]) -> str | None:
-    """A package of a monorepo has its lock file further up, within the repository."""
-    folders = [root, *root.parents]
-    top = next((depth for depth, folder in enumerate(folders) if (folder / ".git").exists()), 0)
-    return next((n for folder in folders[: top + 1] for n in names if (folder / n).is_file()), None)
+    """Finds the nearest lock file in the repository. In a monorepo it lies above the package."""
+    folders = repository_folders(root)
+    return next((n for folder in folders for n in names if (folder / n).is_file()), None)
 
 
 def _text(file: Path) -> str:

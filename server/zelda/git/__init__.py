@@ -1,4 +1,4 @@
-"""The git adapter."""
+"""Runs git, both on a user's checkout and on Zelda's own object stores."""
 
 from zelda.git.checkout import Checkout, Commit, Head, git_version, without_repository
 from zelda.git.output import SYMLINK, Entry

@@ -1,4 +1,4 @@
-"""Reading what git prints."""
+"""Parses what git prints, and turns its failures into errors."""
 
 import os
 from dataclasses import dataclass
@@ -8,11 +8,14 @@ from zelda.process import Completed
 
 SYMLINK = "120000"
 LIST_IGNORED = ("ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
+DIFF = ("-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M")
+# Every option that a user's configuration could change about the output is spelt out.
+GREP = ("grep", "-h", "-I", "-F", "-i", "--no-color", "--no-line-number", "--no-column", "-f", "-")
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A file in a tree."""
+    """Describes a file in a git tree by its mode and the id of its content."""
 
     mode: str
     blob: str
@@ -23,6 +26,7 @@ class Entry:
 
 
 def checked(done: Completed, name: str) -> bytes:
+    """Returns the output of the git command `name`, or raises an error if it failed."""
     if done.ok:
         return done.stdout
     if not done.started and "'git'" in done.stderr:
@@ -37,6 +41,11 @@ def checked(done: Completed, name: str) -> bytes:
         f"git {name} failed: {done.stderr.strip() or 'it took too long'}",
         "Fix what git reports, check the free disk space, and try again.",
     )
+
+
+def matches(done: Completed) -> bytes:
+    """Returns the output of `git grep`, for which finding nothing counts as a failure."""
+    return b"" if done.exit_code == 1 else checked(done, "grep")
 
 
 def read_paths(output: bytes) -> list[str]:

@@ -1,11 +1,24 @@
-"""Object stores of Zelda's own."""
+"""Writes and reads the git object stores that belong to Zelda."""
 
+import contextlib
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import tempfile
+import uuid
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from zelda.git.output import LIST_IGNORED, Entry, checked, read_entries, read_line, read_paths
+from zelda.git.output import (
+    DIFF,
+    GREP,
+    LIST_IGNORED,
+    Entry,
+    checked,
+    matches,
+    read_entries,
+    read_line,
+    read_paths,
+)
 from zelda.process import Command, Executor
 
 _ANONYMOUS = {
@@ -21,7 +34,7 @@ _ANONYMOUS = {
 
 @dataclass(frozen=True)
 class Store:
-    """A git directory of Zelda's. No configuration, hook or filter of anyone else's applies."""
+    """Runs git in a git directory of Zelda's, without anyone's configuration, hooks or filters."""
 
     folder: Path
     execute: Executor
@@ -29,7 +42,11 @@ class Store:
     index: Path | None = None
 
     def create(self, *, config: str = "", borrow: Path | None = None) -> None:
-        """Lay out an empty repository that keeps files byte for byte, or leave one as it is."""
+        """Creates an empty repository that keeps files byte for byte.
+
+        In one that exists, this restores the settings and leaves the objects alone.
+        With `borrow`, it can also read the objects of that other git directory.
+        """
         for part in ("objects/info", "objects/pack", "refs/heads", "info"):
             (self.folder / part).mkdir(parents=True, exist_ok=True)
         files = {
@@ -41,17 +58,27 @@ class Store:
         if borrow:
             files["objects/info/alternates"] = f"{(borrow / 'objects').as_posix()}\n"
         for name, text in files.items():
-            if not (self.folder / name).exists():
-                # Written aside first, because two runs may create the store at once.
-                draft = self.folder / f"{name}.{os.getpid()}"
-                draft.write_bytes(os.fsencode(text))
-                draft.replace(self.folder / name)
+            with contextlib.suppress(OSError):
+                if (self.folder / name).read_bytes() == os.fsencode(text):
+                    continue
+            # The file is written under another name first, because two runs may create the store
+            # at once.
+            draft = self.folder / f"tmp-{uuid.uuid4().hex}"
+            draft.write_bytes(os.fsencode(text))
+            draft.replace(self.folder / name)
+
+    def stop_borrowing(self) -> None:
+        (self.folder / "objects/info/alternates").unlink()
 
     def over(self, work_tree: Path, index: Path | None = None) -> "Store":
+        """Returns the same store with another working tree and, if one is given, another index."""
         return replace(self, work_tree=work_tree, index=index or self.index)
 
     async def untracked(self) -> list[str]:
-        """Paths that are neither in the index nor ignored. A nested repository ends in a slash."""
+        """Lists the paths that are neither indexed nor ignored.
+
+        A nested repository ends in a slash.
+        """
         return read_paths(await self._run("ls-files", "-z", "-o", "--exclude-standard"))
 
     async def ignored(self) -> list[str]:
@@ -61,8 +88,8 @@ class Store:
         return read_paths(await self._run("ls-files", "-z"))
 
     async def add(self, paths: Iterable[str]) -> None:
-        """Put the working tree's files in the index. Unchanged ones are not read again."""
-        # A threshold of nothing streams new files into one pack, not a loose object each.
+        """Puts files of the working tree in the index. Unchanged ones are not read again."""
+        # A threshold of 0 streams new files into one pack, instead of a loose object each.
         await self._run(
             *("-c", "core.bigFileThreshold=0", "-c", "pack.compression=1"),
             *("update-index", "--add", "--remove", "--replace", "-z", "--stdin"),
@@ -70,11 +97,11 @@ class Store:
         )
 
     async def add_changes(self) -> None:
-        """Bring the files that are in the index up to date, deletions included."""
+        """Brings the files that are in the index up to date, deletions included."""
         await self._run("add", "--update")
 
     async def put(self, entries: Mapping[str, Entry | None]) -> None:
-        """Set entries of the index directly; None removes one."""
+        """Sets entries of the index directly. None removes an entry."""
         gone = Entry("0", "0" * 40)
         lines = (
             f"{(entry or gone).mode} {(entry or gone).blob}\t{path}"
@@ -95,7 +122,7 @@ class Store:
         await self._run("-c", "checkout.workers=0", "read-tree", "--reset", "-u", tree)
 
     def keep(self, tree: str) -> None:
-        """Give a tree a name, so that a `git gc` by hand spares it."""
+        """Gives a tree a name, so that it survives if someone runs `git gc`."""
         (self.folder / "refs" / f"tree-{tree}").write_text(f"{tree}\n")
 
     async def entries(self, tree: str) -> dict[str, Entry]:
@@ -111,32 +138,73 @@ class Store:
             position = end + 1
         return contents
 
+    async def files_with(self, tree: str, word: str) -> list[str]:
+        """Lists the text files of a tree, other than Markdown, in which a word occurs."""
+        search = ("grep", "-l", "-z", "-I", "-F", "-w", "-e", word, tree)
+        done = await self.execute(self._command(*search, "--", ":!*.md", ":!*.mdx"))
+        return [path.removeprefix(f"{tree}:") for path in read_paths(matches(done))]
+
+    async def lines_with(self, tree: str, texts: Collection[str]) -> str:
+        """Returns the lines of a tree's text files that have any of the texts, in any case."""
+        if not texts:
+            return ""
+        command = replace(self._command(*GREP, tree), stdin=_lines(texts))
+        return matches(await self.execute(command)).decode(errors="replace")
+
     async def commit(self, tree: str, message: str) -> str:
         return read_line(await self._run("commit-tree", "-m", message, tree))
 
     @property
-    def inbox(self) -> Path:
-        """Where to put a pack for `take_in`."""
+    def incoming_pack(self) -> Path:
+        """Returns the file to which a pack must be written for `index_incoming_pack`."""
         return self.folder / "objects/pack/pack-seed.pack"
 
     async def pack(self, objects: Iterable[str], file: Path) -> None:
-        """Write commits, trees or blobs to a file, with only the objects that they need."""
-        # Straight to its place git would rename the pack, which fails across file systems.
+        """Writes commits, trees or blobs to a pack file, with only the objects that they need."""
+        # If git wrote the file itself it would rename it, which fails across file systems.
         with file.open("wb") as pack:
             command = self._command("pack-objects", "-q", "--revs", "--window=0", "--stdout")
             command = replace(command, stdin=_lines(objects), on_output=pack.write)
             checked(await self.execute(command), "pack-objects")
 
-    async def take_in(self) -> None:
-        await self._run("index-pack", str(self.inbox))
+    async def index_incoming_pack(self) -> None:
+        await self.index_pack(self.incoming_pack)
 
-    async def diff(self, old: str, new: str) -> bytes:
-        return await self._run(
-            *("-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", "--binary", old, new)
+    async def index_pack(self, pack: Path) -> None:
+        await self._run("index-pack", str(pack))
+
+    async def add_pack(self, objects: Iterable[str]) -> None:
+        """Copies exactly these objects into a new pack of this store."""
+        prefix = str(self.folder / "objects/pack/pack")
+        await self._run("pack-objects", "-q", "--window=0", prefix, stdin=_lines(objects))
+
+    async def objects_in(self, pack: Path) -> set[str]:
+        listing = await self._run("show-index", stdin=pack.with_suffix(".idx").read_bytes())
+        return {line.split()[1] for line in listing.decode().splitlines()}
+
+    async def kinds(self, objects: Iterable[str]) -> dict[str, str]:
+        """Maps those of the objects that the store has to "commit", "tree" or "blob"."""
+        listing = await self._run("cat-file", "--batch-check", "--buffer", stdin=_lines(objects))
+        lines = (line.split() for line in listing.decode().splitlines())
+        return {words[0]: words[1] for words in lines if words[1] != "missing"}
+
+    async def reachable(self, objects: Iterable[str]) -> set[str]:
+        """Returns the objects with all that they contain, as far as the store has it."""
+        listing = await self._run(
+            *("rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--stdin"),
+            stdin=_lines(objects),
         )
+        return set(listing.decode().split())
+
+    async def require_whole(self, tree: str) -> None:
+        """Raises if the store lacks any of a tree's content."""
+        await self._run("rev-list", "--objects", "--quiet", "--stdin", stdin=_lines([tree]))
+
+    async def diff(self, old: str, new: str, context: int = 3) -> bytes:
+        return await self._run(*DIFF, "--binary", f"-U{context}", old, new)
 
     async def changes(self, old: str, new: str) -> dict[str, tuple[Entry | None, Entry | None]]:
-        """Each path that differs, as it is in either tree."""
+        """Maps each path that differs to its entries in the old and the new tree."""
         fields = read_paths(await self._run("diff-tree", "-r", "-z", old, new))
         found = {}
         for facts, path in zip(fields[::2], fields[1::2], strict=True):
@@ -148,8 +216,22 @@ class Store:
         return found
 
     async def apply(self, patch: bytes, *options: str) -> None:
-        """To the working tree: all of it or nothing, and never outside it or through a link."""
+        """Applies a patch to the working tree, either whole or not at all.
+
+        It never writes outside the tree or through a link.
+        """
         await self._run("apply", "--whitespace=nowarn", *options, stdin=patch)
+
+    async def merge(self, yours: bytes, base: bytes, agents: bytes) -> tuple[bytes, bool]:
+        """Merges two edits of a text, and tells whether that needed no conflict markers."""
+        sides = {"your edit": yours, "before": base, "the agent": agents}
+        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            for name, content in sides.items():
+                Path(scratch, name).write_bytes(content)
+            done = await self.execute(self.over(Path(scratch))._command("merge-file", "-p", *sides))
+        if done.exit_code in range(1, 128):  # That is the number of conflicts.
+            return done.stdout, False
+        return checked(done, "merge-file"), True
 
     async def _run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         done = await self.execute(replace(self._command(*arguments), stdin=stdin))
@@ -164,9 +246,12 @@ class Store:
             "GIT_INDEX_FILE": str(self.index or self.folder / "index"),
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_NO_REPLACE_OBJECTS": "1",
             "LC_ALL": "C",
         }
-        argv = ["git", "-c", f"core.excludesFile={os.devnull}", *arguments]
+        # Without replacements and this warning git reads no refs, so damaged ones do no harm.
+        settings = ["-c", f"core.excludesFile={os.devnull}", "-c", "core.warnAmbiguousRefs=false"]
+        argv = ["git", *settings, *arguments]
         return Command(argv, cwd=self.work_tree or self.folder, env=env)
 
 

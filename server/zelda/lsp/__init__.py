@@ -1,1 +1,1 @@
-"""The language server: protocol only, one module a feature."""
+"""The language server speaks the protocol. `language` and `commands` do the work."""

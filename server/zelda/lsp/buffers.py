@@ -1,22 +1,58 @@
-"""The editor's open files, as `editing` wants them. Their text wins over the disk's."""
+"""Read the editor's open files, whose text wins over the disk's, and convert positions in them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from zelda.config.document import Document
-from zelda.config.loading import load_document
-from zelda.config.reader import read_document
-from zelda.editing.sources import Source, identify
+from zelda.config.loading import load_document, parse_document
 from zelda.errors import Code
-from zelda.lsp.positions import Positions
+from zelda.language.sources import Source, identify
+from zelda.yamldoc.document import Document
+from zelda.yamldoc.finding import Edit, Span
+from zelda.yamldoc.lines import Lines
+
+# Each encoding has a codec, and a number of bytes in one of the client's units.
+_UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+class Positions:
+    """Converts offsets to the client's positions and back, in the encoding that it negotiated.
+
+    pygls's own conversion also ends lines at U+2028, U+0085 and form feed, which no client does.
+    """
+
+    def __init__(self, text: str, encoding: str | None) -> None:
+        self._text = text
+        self._lines = Lines(text)
+        self._codec, self._unit = _UNITS[encoding or "utf-16"]
+
+    def offset(self, position: types.Position) -> int:
+        """A position past the end of its line means the end of that line."""
+        start, end = self._lines.span(position.line)
+        before = self._encode(start, end)[: position.character * self._unit]
+        return start + len(before.decode(self._codec, "ignore"))
+
+    def position(self, offset: int) -> types.Position:
+        line, column = self._lines.position(offset)
+        return types.Position(line, len(self._encode(offset - column, offset)) // self._unit)
+
+    def range(self, span: Span) -> types.Range:
+        return types.Range(self.position(span.start), self.position(span.end))
+
+    def edit(self, edit: Edit) -> types.TextEdit:
+        return types.TextEdit(self.range(edit.span), edit.text)
+
+    def _encode(self, start: int, end: int) -> bytes:
+        return self._text[start:end].encode(self._codec, "replace")
+
 
 # Diagnostics, hover and quick fixes all ask for the text that was parsed last.
-_parse = lru_cache(maxsize=4)(read_document)
+_parse = lru_cache(maxsize=4)(parse_document)
 
 
 @dataclass(frozen=True)
@@ -38,7 +74,7 @@ def path_of(uri: str) -> Path | None:
 
 
 class OpenFiles:
-    """The files that are open at this moment."""
+    """These are the files that are open at this moment."""
 
     def __init__(self, server: LanguageServer) -> None:
         self._encoding = server.workspace.position_encoding
@@ -55,11 +91,15 @@ class OpenFiles:
         return path in self._files
 
     def uri(self, path: Path) -> str:
-        """As the client spells it, where it has."""
+        """Give a file's URI, in the client's own spelling if it is open."""
         return self._files[path].uri if path in self else path.as_uri()
 
     def text(self, path: Path) -> str:
         return str(self._files[path].source)
+
+    def version(self, path: Path) -> int | None:
+        version: int | None = self._files[path].version
+        return version
 
     def read(self, path: Path, code: Code) -> Document:
         return _parse(self._files[path].source, code) if path in self else load_document(path, code)
@@ -68,7 +108,7 @@ class OpenFiles:
         return Positions(text, self._encoding)
 
     def buffer(self, path: Path) -> Buffer | None:
-        """None for a file that is not open, or not one of Zelda's."""
+        """Give None for a file that is not open, or is not one of Zelda's."""
         if path not in self or not (source := identify(path, self.read)):
             return None
         opened = self._files[path]

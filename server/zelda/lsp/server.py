@@ -1,38 +1,30 @@
-"""`zelda-lsp`: the language server, on standard input and output."""
+"""`zelda-lsp` starts the language server on standard input and output."""
 
-from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from zelda import __version__
-from zelda.lsp import (
-    commands,
-    completion,
-    definition,
-    diagnostics,
-    fixes,
-    hints,
-    hover,
-    lens,
-    symbols,
-)
-from zelda.lsp.session import Session
+from zelda.lsp.diagnostics import events
+from zelda.lsp.features import completion, definition, fixes, hints, hover, lens, symbols
+from zelda.lsp.requests import dispatch
+from zelda.lsp.state import ServerState
+from zelda.lsp.stdio import serve
+from zelda.lsp.sync import SyncingProtocol
 
 
 def create_server() -> LanguageServer:
-    # Full sync: pygls applies incremental edits to lines that it splits at U+2028 and form feed.
-    server = LanguageServer("zelda", __version__, types.TextDocumentSyncKind.Full)
-    session = Session(server)
-    diagnostics.register(server, session.checker)
-    fixes.register(server)
-    completion.register(server)
-    hover.register(session)
-    hints.register(session)
-    definition.register(server)
+    server = LanguageServer("zelda", __version__, protocol_cls=SyncingProtocol)
+    state = ServerState(server)
+    events.register(server, state.checker, state.setup_checker)
+    fixes.register(state)
+    completion.register(server, state.setup_checker)
+    hover.register(state)
+    hints.register(state)
+    definition.register(server, state.setup_checker)
     symbols.register(server)
-    lens.register(session)
-    commands.register(session)
+    lens.register(state)
+    dispatch.register(state)
     return server
 
 
 def main() -> None:
-    create_server().start_io()
+    serve(create_server())

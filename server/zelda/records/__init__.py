@@ -1,1 +1,1 @@
-"""What is stored: evaluations, transcripts, runs and events."""
+"""Reads and writes what Zelda stores: evaluations, transcripts, runs and events."""

@@ -1,4 +1,4 @@
-"""events.jsonl: the worker appends, and any number of terminals and editors read along."""
+"""Writes and reads events.jsonl. The worker appends, and any terminal or editor may read along."""
 
 import contextlib
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-LONGEST_TEXT = 2000  # The transcript has it whole.
+LONGEST_TEXT = 2000  # An event's text is cut to this length. The transcript keeps all of it.
 EventType = Literal[
     "run_started",
     "evaluation_started",
@@ -16,6 +16,8 @@ EventType = Literal[
     "retry",
     "warning",
     "evaluation_finished",
+    "stopped_early",
+    "stage_started",
     "run_finished",
 ]
 
@@ -29,8 +31,9 @@ class Event(BaseModel):
     task_id: str | None = None
     suite: str | None = None
     text: str = ""
-    """A line for people; at an ending, the outcome or the status."""
+    """This is a line for people to read. At an ending, it is the outcome or the status."""
     cost_usd: float | None = None
+    cost_unknown: bool = False
 
 
 def append_event(file: Path, event: Event) -> None:
@@ -39,20 +42,20 @@ def append_event(file: Path, event: Event) -> None:
 
 
 def drop_torn_line(file: Path) -> None:
-    """Before appending, where a kill may have cut the last event short."""
+    """Removes a last line that a kill cut short. Call this before appending to an old file."""
     with contextlib.suppress(FileNotFoundError), file.open("r+b") as log:
         log.truncate(sum(len(line) for line in log if line.endswith(b"\n")))
 
 
 class EventReader:
-    """Gives each whole line once. One that a kill tore is passed over."""
+    """Returns each whole line of the file once, and skips any that a kill cut short."""
 
     def __init__(self, file: Path) -> None:
         self._file = file
         self._position = 0
 
     def skip_to_last_start(self) -> None:
-        """Pass over all that came before the last start or end of a worker."""
+        """Skips everything up to the last start or end of a worker."""
         position = 0
         with contextlib.suppress(FileNotFoundError), self._file.open("rb") as log:
             for line in log:

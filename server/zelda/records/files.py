@@ -1,17 +1,22 @@
-"""How records become files: camelCase JSON, written whole or not at all."""
+"""Stores records as camelCase JSON, in files that are written whole or not at all."""
 
 import os
+import time
 import uuid
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Final, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
 from zelda.errors import Code, ZeldaError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION: Final = 1
+_LOCKED_WAITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
+
+T = TypeVar("T")
 
 
 class Record(BaseModel):
@@ -19,12 +24,15 @@ class Record(BaseModel):
         alias_generator=to_camel,
         validate_by_name=True,
         serialize_by_alias=True,
+        json_schema_serialization_defaults_required=True,
         frozen=True,
         defer_build=True,
     )
 
-    def with_(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
+    def _with(self, **changes: object) -> Self:
+        """Returns a validated copy. Only a record's own methods, which are typed, call this."""
+        assert changes.keys() <= type(self).model_fields.keys()
+        return self.model_validate(vars(self) | changes)
 
     def as_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
@@ -35,7 +43,8 @@ class Record(BaseModel):
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
-            return cls.model_validate_json(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+            content = when_unlocked(path.read_bytes)
+            return cls.model_validate_json(content.removeprefix(b"\xef\xbb\xbf"))
         except OSError as error:
             cause = error.strerror
         except ValidationError as error:
@@ -53,9 +62,9 @@ def damaged(path: Path, cause: str | None) -> ZeldaError:
 
 
 def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
-    """A reader, a kill or a full disk finds the old file or the new one, never a part.
+    """Writes a file so that a reader, a kill or a full disk never meets only a part of it.
 
-    So does a power cut, unless it is not `durable`, which spares the wait for the disk.
+    With `durable` the same holds for a power cut, at the price of waiting for the disk.
     """
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
@@ -64,9 +73,26 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> Non
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
+        when_unlocked(lambda: draft.replace(path))
+    except OSError as error:
+        error.filename = str(path)  # A failed write names no file, and the draft means nothing.
+        raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def when_unlocked(action: Callable[[], T], *, windows: bool = os.name == "nt") -> T:
+    """Repeats an action for a few seconds while Windows refuses it.
+
+    Windows will not replace a file that another process has open, as an editor or a virus scanner
+    does for a moment, nor open one that is being replaced.
+    """
+    for seconds in _LOCKED_WAITS if windows else ():
+        try:
+            return action()
+        except PermissionError:
+            time.sleep(seconds)
+    return action()
 
 
 def timestamp() -> str:

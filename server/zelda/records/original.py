@@ -1,36 +1,41 @@
-"""What a result of the original's implies, and does not state."""
+"""Derives the outcome, cost and time that a result stored by the original does not state.
 
-from typing import Any
+The original is the TypeScript command that Zelda replaces.
+"""
 
-
-def implied(metrics: dict[str, Any]) -> dict[str, Any]:
-    """`metrics` maps each name to its details."""
-    session = metrics.get("efficiency", {})
-    figures = {
-        "cost_usd": session.get("costUsd"),
-        "duration_ms": session.get("durationMs"),
-        "turn_count": session.get("turnCount"),
-    }
-    known = {name: value for name, value in figures.items() if isinstance(value, int | float)}
-    return known | {"outcome": _outcome(metrics)}
+from zelda.records.evaluation import Evaluation, Outcome, Result
+from zelda.records.measurements import EfficiencyDetails, Measurements
 
 
-def _outcome(metrics: dict[str, Any]) -> str:
-    """Its 100 for tests is no proof: it gave that to a run that it could not read."""
-    verdicts: list[bool | None] = []
-    if "requirementFulfillment" in metrics:
-        criteria = metrics["requirementFulfillment"].get("criteria")
-        verdicts.append(all(row.get("passed") for row in criteria) if criteria else None)
-    if (checks := metrics.get("functionalCorrectness")) is not None:
-        counts = checks.get("testCounts") or {}
+def implied_result(stored: Evaluation) -> Result:
+    metrics = stored.metrics
+    session = metrics.efficiency.details if metrics.efficiency else EfficiencyDetails()
+    return Result(
+        outcome=_outcome(metrics),
+        cost_usd=session.cost_usd or stored.cost_usd,
+        duration_ms=round(session.duration_ms or stored.duration_ms),
+        turn_count=stored.turn_count if session.turn_count is None else session.turn_count,
+    )
+
+
+def _outcome(metrics: Measurements) -> Outcome:
+    """Derives the outcome from the details of the metrics.
+
+    A score of 100 for the tests is no proof, because the original gave it to unreadable output too.
+    """
+    passes: list[bool | None] = []
+    if metrics.requirement_fulfillment:
+        passes.append(all(one.passed for one in metrics.rulings) if metrics.rulings else None)
+    if metrics.functional_correctness:
+        checks, counts = metrics.checks, metrics.checks.test_counts
         if (
-            checks.get("buildStatus") == "fail"
-            or counts.get("failed")
-            or checks.get("coverageMet") is False
+            checks.build_status == "fail"
+            or (counts and counts.failed)
+            or checks.coverage_met is False
         ):
-            verdicts.append(False)
+            passes.append(False)
         else:
-            verdicts.append(True if counts.get("passed") else None)
-    if False in verdicts:
+            passes.append(True if counts and counts.passed else None)
+    if False in passes:
         return "failed"
-    return "passed" if verdicts and all(verdicts) else "ungraded"
+    return "passed" if passes and all(passes) else "ungraded"

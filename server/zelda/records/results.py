@@ -1,4 +1,4 @@
-"""The results folder: one folder an evaluation, and one a run."""
+"""Reads and writes the results folder, which has one folder for each evaluation and each run."""
 
 import itertools
 import os
@@ -8,10 +8,10 @@ from pathlib import Path
 
 from zelda.errors import Code, ZeldaError
 from zelda.records.evaluation import Evaluation
-from zelda.records.files import damaged, timestamp, write_atomically
-from zelda.records.original import implied
+from zelda.records.files import timestamp, write_atomically
+from zelda.records.original import implied_result
 from zelda.records.run_folder import RunFolder
-from zelda.records.transcript import Transcript
+from zelda.records.transcript import Transcript, is_altered
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Results:
     folder: Path
 
     def path(self, id: str) -> Path:
-        """The folder for an id, which can never be one outside the results."""
+        """Returns the folder for an id, and refuses any id that would lead outside the results."""
         if id in ("", ".", "..") or set(id) & set("/\\:\0"):
             raise ZeldaError(
                 Code.ID_INVALID,
@@ -55,7 +55,10 @@ class Results:
         return next(filter(self._claim, ids))
 
     def _claim(self, id: str) -> bool:
-        """Making a folder is atomic, so of two launches that want one id only one gets it."""
+        """Makes the id's folder, and tells whether the id was still free.
+
+        Making a folder is atomic, so of two launches that want one id only one gets it.
+        """
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
             self.path(id).mkdir()
@@ -67,21 +70,29 @@ class Results:
         file = self.path(id) / "result.json"
         evaluation = Evaluation.load(file)
         if evaluation.id != id:  # Its folder was renamed, and the folder is what holds its files.
-            evaluation = evaluation.with_(id=id)
+            evaluation = evaluation.renamed(id)
         if evaluation.format_version:
             return evaluation
-        try:
-            return evaluation.with_(
-                **implied({k: m.details for k, m in evaluation.metrics.items()})
-            )
-        except (AttributeError, TypeError):
-            raise damaged(file, "its details are not the original's") from None
+        return evaluation.with_implied(implied_result(evaluation))
 
     def save(self, evaluation: Evaluation, *, durable: bool = True) -> None:
         evaluation.save(self.path(evaluation.id) / "result.json", durable=durable)
 
     def previous_file(self, id: str) -> Path:
         return self.path(id) / "result.previous.json"
+
+    def keep_grading(self, evaluation: Evaluation) -> None:
+        """Keeps a copy of the record under the number of its grading, before that is replaced."""
+        folder, previous = self.path(evaluation.id) / "gradings", self.previous_file(evaluation.id)
+        is_first = not folder.exists()
+        folder.mkdir(exist_ok=True)
+        if is_first and previous.exists():  # An earlier version kept only this one.
+            write_atomically(folder / "0.json", previous.read_bytes())
+        evaluation.save(folder / f"{evaluation.grading}.json")
+
+    def next_grading(self, evaluation: Evaluation) -> int:
+        kept = (self.path(evaluation.id) / "gradings").glob("*.json")
+        return 1 + max([evaluation.grading, *(int(f.stem) for f in kept if f.stem.isdecimal())])
 
     def transcript(self, id: str) -> Transcript | None:
         file = self.path(id) / "transcript.json"
@@ -91,12 +102,22 @@ class Results:
         transcript.save(self.path(id) / "transcript.json")
 
     def has_work(self, id: str) -> bool:
-        """Whether a session came to its end and was stored. The patch is stored last."""
+        """Tells whether a session came to its end and was stored whole. The patch comes last."""
         try:
             transcript = self.transcript(id) if (self.path(id) / "changes.patch").exists() else None
         except ZeldaError:
             return False
-        return transcript is not None and transcript.ending != "interrupted"
+        if transcript is None or transcript.ending == "interrupted":
+            return False
+        return not is_altered(self.patch(id) or b"", transcript.patch_seal)
+
+    def has_altered_patch(self, id: str) -> bool:
+        """Tells whether a secret was blanked in the agent's own part of the stored changes."""
+        patch = self.patch(id) or b""
+        if not is_altered(patch, None):
+            return False
+        transcript = self.transcript(id)
+        return is_altered(patch, transcript.patch_seal if transcript else None)
 
     def drop_patch(self, id: str) -> None:
         (self.path(id) / "changes.patch").unlink(missing_ok=True)
@@ -110,5 +131,5 @@ class Results:
 
 
 def suite_of(id: str) -> str:
-    """By an evaluation's id alone."""
+    """Returns the name of an evaluation's suite, judging by its id alone."""
     return re.sub(r"-\d{4}-\d\d-\d\dT[\d-]+$", "", id)

@@ -1,7 +1,8 @@
-"""The files of one run."""
+"""Names the files of one run, and reads and writes its run.yaml."""
 
 import json
 import re
+from collections.abc import Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,6 +31,11 @@ class RunFolder:
     @property
     def plan(self) -> Path:
         return self.path / "plan.json"
+
+    @property
+    def trim(self) -> Path:
+        """Only a trim has this file."""
+        return self.path / "trim.json"
 
     @property
     def summary(self) -> Path:
@@ -65,7 +71,7 @@ class RunFolder:
         write_atomically(self.file, "\n".join([*lines, ""]).encode())
 
     def add_tasks(self, ids: list[str]) -> None:
-        """People's comments stay, as long as the list is still last in the file."""
+        """Adds evaluations to run.yaml. People's comments stay if the list is last in the file."""
         if not ids:
             return
         run, text = self.load(), self.file.read_bytes().rstrip()
@@ -77,14 +83,26 @@ class RunFolder:
             tasks = [*run.tasks, *(TaskRef(task_id=id) for id in ids)]
             self.save(run.model_copy(update={"tasks": tasks}))
 
+    def remove_tasks(self, ids: Set[str]) -> None:
+        """Takes evaluations out of run.yaml. Comments stay unless those lines were edited."""
+        lines = {_task_line(id).encode() for id in ids}
+        text = self.file.read_bytes().splitlines(keepends=True)
+        kept = [line for line in text if line.rstrip() not in lines]
+        if len(text) - len(kept) == len(ids):
+            write_atomically(self.file, b"".join(kept))
+        else:
+            run = self.load()
+            tasks = [task for task in run.tasks if task.task_id not in ids]
+            self.save(run.model_copy(update={"tasks": tasks}))
+
     def note_status(self, status: str) -> None:
-        """Update the copy of the status for those who read the file. People's edits stay."""
+        """Updates the copy of the status for those who read run.yaml. People's edits stay."""
         line = f"status: {_scalar(status)}".encode()
         write_atomically(self.file, re.sub(rb"(?m)^status:[^\r\n]*", line, self.file.read_bytes()))
 
 
 def _scalar(text: str) -> str:
-    """A JSON string means the same in every version of YAML."""
+    """Quotes text as a JSON string, which means the same in every version of YAML."""
     return json.dumps(text, ensure_ascii=False)
 
 

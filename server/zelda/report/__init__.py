@@ -1,1 +1,1 @@
-"""Results as people and programs read them."""
+"""Presents results for people and programs to read."""

@@ -1,40 +1,60 @@
-"""The parts of a result's `details` that people read, in our results and the original's."""
+"""Picks what people should read from a result's `details`, in our results and the original's."""
 
-from zelda.metrics.runners.lines import without_colour
+from collections import Counter
+from collections.abc import Sequence
+
 from zelda.records.evaluation import Evaluation
-
-
-def failing_output(evaluation: Evaluation, lines: int) -> dict[str, str]:
-    """The last lines of each command that failed."""
-    checks = evaluation.details("functionalCorrectness")
-    failing = {name: checks.get(f"{name}Status") == "fail" for name in ("build", "test")}
-    failing["test"] |= bool((checks.get("testCounts") or {}).get("failed"))
-    outputs = {f"{name}Command": checks.get(f"{name}Output") for name in failing if failing[name]}
-    for linter in evaluation.details("codeQuality").get("commands", []):
-        outputs[linter.get("command")] = None if linter.get("passed") else linter.get("output")
-    return {
-        command: "\n".join(without_colour(output).strip("\r\n").split("\n")[-lines:])
-        for command, output in outputs.items()
-        if output
-    }
-
-
-def notes(evaluation: Evaluation) -> list[str]:
-    """What a reader should not miss, though it does not decide the outcome."""
-    usage = evaluation.details("toolUsage")
-    broken = [rule for rule in usage.get("ruleCompliance", []) if not rule.get("compliant")]
-    return [
-        *filter(None, [evaluation.missing_program]),
-        *evaluation.details("functionalCorrectness").get("flags", []),
-        *ignored_work(evaluation),
-        *(f"Broken, says the judge: {row.get('name')}. {row.get('reasoning')}" for row in broken),
-        *(
-            f"Missed, says the judge: {row.get('name')}. {row.get('reasoning')}"
-            for row in usage.get("missedTools", [])
-        ),
-    ]
+from zelda.report.text import counted
 
 
 def ignored_work(evaluation: Evaluation) -> list[str]:
     paths = ", ".join(evaluation.left_out)
     return [f"Not among the changes, because git ignores it: {paths}"] if paths else []
+
+
+def failed_hooks(evaluation: Evaluation) -> list[str]:
+    return [
+        f"A hook on {one.hook} failed{f' {one.times} times' if one.times > 1 else ''}: {one.cause}"
+        for one in evaluation.hook_failures
+    ]
+
+
+def failed_hooks_of_run(evaluations: Sequence[Evaluation]) -> list[str]:
+    """Says which hooks failed in the most evaluations, since those lacked a part of the set-up."""
+    failures = Counter(
+        (one.hook, one.cause) for evaluation in evaluations for one in evaluation.hook_failures
+    )
+    return [
+        f"A hook on {hook} failed in {count} of {counted(len(evaluations), 'evaluation')}: {cause}"
+        for (hook, cause), count in failures.most_common(3)
+    ]
+
+
+def blanked_work(evaluation: Evaluation) -> list[str]:
+    """Says which credentials are blanked in the stored changes, and what follows from that."""
+    if names := ", ".join(evaluation.secrets_in_work):
+        return [
+            f"The agent wrote a credential into its work: {names}. It is blanked in the stored "
+            "changes, so they cannot be applied or graded again."
+        ]
+    if evaluation.patch_seal and (names := ", ".join(evaluation.patch_seal.nearby)):
+        return [
+            f"The files already held a credential: {names}. It is blanked in the stored changes, "
+            "so `zelda apply` can apply them and `git apply` cannot."
+        ]
+    return []
+
+
+def notes(evaluation: Evaluation) -> list[str]:
+    """Returns what a reader should not miss, though it does not decide the outcome."""
+    remarks = evaluation.metrics.piece_remarks
+    broken = [rule for rule in remarks.rule_compliance if not rule.compliant]
+    return [
+        *filter(None, [evaluation.missing_program]),
+        *evaluation.flags,
+        *failed_hooks(evaluation),
+        *blanked_work(evaluation),
+        *ignored_work(evaluation),
+        *(f"Broken, says the judge: {one.name}. {one.reasoning}" for one in broken),
+        *(f"Missed, says the judge: {one.name}. {one.reasoning}" for one in remarks.missed_tools),
+    ]

@@ -1,15 +1,15 @@
-"""A run as JUnit XML, for the test view of a CI system."""
+"""Renders a run as JUnit XML, for the test view of a CI system."""
 
 import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from zelda.analysis.summary import Tally
-from zelda.records.criteria import criteria
-from zelda.records.evaluation import WORKING_TREE, Evaluation
-from zelda.records.transcript import LIMITS
-from zelda.report import figures
-from zelda.report.details import failing_output, notes
+from zelda.experiment.tally import Tally
+from zelda.records.evaluation import Evaluation
+from zelda.report import expectations, figures
+from zelda.report.details import notes
+from zelda.report.excerpts import both_ends
+from zelda.report.failures import failed_commands, limit_reached
 from zelda.report.text import one_line, visible
 from zelda.runs.status import Run
 
@@ -19,7 +19,7 @@ _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipp
 
 
 def run_junit(run: Run) -> bytes:
-    root = Element("testsuites", name=run.id + " (scripted)" * run.scripted)
+    root = Element("testsuites", name=figures.mark_scripted(run.id, run.scripted))
     root.extend(_suite(tally) for tally in run.tallies)
     _count(root, run.duration_ms)
     for element in root.iter():
@@ -31,7 +31,7 @@ def run_junit(run: Run) -> bytes:
 
 
 def _suite(tally: Tally) -> Element:
-    name = tally.suite + f" ({tally.variant})" * (tally.variant != WORKING_TREE)
+    name = figures.with_variant(tally.suite, tally.variant)
     suite = Element("testsuite", name=name)
     trials = Counter(evaluation.trial for evaluation in tally.evaluations)
     for evaluation in tally.evaluations:
@@ -41,24 +41,33 @@ def _suite(tally: Tally) -> Element:
             suite,
             "testcase",
             classname=name,
-            name=title + " (scripted)" * evaluation.scripted,
+            name=figures.mark_scripted(title, evaluation.scripted),
             time=_seconds(evaluation.duration_ms),
         )
-        if evaluation.verdict != "passed":
+        if evaluation.flags:
+            properties = SubElement(case, "properties")
+            for flag in evaluation.flags:
+                SubElement(properties, "property", name="flag", value=flag)
+        if evaluation.state != "passed":
             case.append(_why_not_passed(evaluation))
         about = f"{evaluation.id}: {figures.circumstances(evaluation)}"
-        SubElement(case, "system-out").text = "\n".join([about, *notes(evaluation)])
+        SubElement(case, "system-out").text = "\n".join(
+            [about, *notes(evaluation), *expectations.asides(evaluation)]
+        )
     _count(suite, tally.duration_ms)
     return suite
 
 
 def _why_not_passed(evaluation: Evaluation) -> Element:
-    """JUnit reads a bare case as a pass, so whatever has no grade is `skipped`."""
+    """Returns the element that says why a case did not pass.
+
+    JUnit reads a bare case as a pass, so whatever has no grade is marked `skipped`.
+    """
     if error := evaluation.error:
         return _result("error", error.code, [error.message, error.user_message])
-    if evaluation.verdict == "error":
+    if evaluation.state == "error":
         return _result("error", "error", ["The evaluation ended in an error."])
-    if evaluation.verdict == "failed":
+    if evaluation.state == "failed":
         return _result("failure", "failed", _failures(evaluation) or ["The evaluation failed."])
     if evaluation.status == "done":
         causes = _unknowns(evaluation) or ["No metric that decides the outcome gave a result."]
@@ -69,26 +78,37 @@ def _why_not_passed(evaluation: Evaluation) -> Element:
 
 
 def _failures(evaluation: Evaluation) -> list[str]:
-    limit = LIMITS.get(evaluation.ending or "finished")
-    checks = evaluation.metrics.get("functionalCorrectness")
+    limit = limit_reached(evaluation)
+    checks = evaluation.metrics.functional_correctness
     return [
         *([f"{limit.capitalize()}."] if limit else []),
         *([checks.reasoning] if checks and checks.passed is False and checks.reasoning else []),
+        *expectations.causes(evaluation, "broken"),
         *_criteria(evaluation, "fail", "Failed criterion"),
         *(
-            f"The end of the output of {command}:\n{output[-_OUTPUT_CHARACTERS:]}"
-            for command, output in failing_output(evaluation, _OUTPUT_LINES).items()
+            f"{failed.title}\n{both_ends(failed.output, _OUTPUT_CHARACTERS)}".rstrip()
+            for failed in failed_commands(evaluation, _OUTPUT_LINES)
         ),
     ]
 
 
 def _unknowns(evaluation: Evaluation) -> list[str]:
-    unmeasured = [f"{n}: {m.reasoning}" for n, m in evaluation.metrics.items() if m.score is None]
-    return _criteria(evaluation, "unknown", "Unknown criterion") + unmeasured
+    unmeasured = [
+        f"{n}: {m.reasoning}" for n, m in evaluation.metrics.by_name().items() if m.score is None
+    ]
+    return (
+        _criteria(evaluation, "unknown", "Unknown criterion")
+        + expectations.causes(evaluation, "unknown")
+        + unmeasured
+    )
 
 
-def _criteria(evaluation: Evaluation, verdict: str, label: str) -> list[str]:
-    return [f"{label}: {c.text}\n{c.reason}" for c in criteria(evaluation) if c.verdict == verdict]
+def _criteria(evaluation: Evaluation, answer: str, label: str) -> list[str]:
+    return [
+        f"{label}: {c.criterion}\n{c.reasoning}"
+        for c in evaluation.metrics.rulings
+        if c.answer == answer
+    ]
 
 
 def _result(tag: str, kind: str, paragraphs: list[str]) -> Element:
@@ -108,5 +128,5 @@ def _seconds(milliseconds: int) -> str:
 
 
 def _legal(text: str) -> str:
-    """XML 1.0 cannot hold control codes or these two, not even as references."""
+    """Replaces control codes, U+FFFE and U+FFFF, which XML 1.0 cannot hold even as references."""
     return re.sub("[\ufffe\uffff]", "\ufffd", visible(text))

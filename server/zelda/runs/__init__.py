@@ -1,1 +1,1 @@
-"""Runs: their plan, derived status, following and cancelling."""
+"""Plans, follows and cancels runs, and derives their status."""

@@ -1,4 +1,4 @@
-"""The connection to a Dask cluster, and what Zelda asks of its machines."""
+"""Connects to a Dask cluster, and checks that its machines have what Zelda needs."""
 
 import asyncio
 import contextlib
@@ -23,7 +23,7 @@ _CONNECT_SECONDS = 5
 
 @contextlib.asynccontextmanager
 async def connect(address: str) -> AsyncIterator["Client"]:
-    """Certificates for a tls:// address come from Dask's own configuration."""
+    """Connects to a scheduler. Certificates for tls:// come from Dask's own configuration."""
     try:
         distributed = await asyncio.to_thread(importlib.import_module, "distributed")
     except ModuleNotFoundError:
@@ -32,17 +32,20 @@ async def connect(address: str) -> AsyncIterator["Client"]:
             "A scheduler needs Dask, which this Zelda was installed without",
             "Install it again with its `cluster` extra: pip install '/path/to/zelda[cluster]'.",
         ) from None
-    # Or the client would keep its last thousand batches of messages, records and all.
+    # Otherwise the client would keep its last thousand batches of messages, with their records.
     importlib.import_module("dask").config.set({"distributed.admin.low-level-log-length": 0})
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # We say it, with a remedy.
-    warnings.filterwarnings("ignore", "Mismatched versions found")  # Of NumPy and the like.
+    # Zelda reports a failed connection itself, with a remedy.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+    # This warning is about the versions of libraries such as NumPy.
+    warnings.filterwarnings("ignore", "Mismatched versions found")
     async with contextlib.AsyncExitStack() as stack:
         try:
             client = distributed.Client(
                 address, asynchronous=True, set_as_default=False, timeout=_CONNECT_SECONDS
             )
             stack.push_async_callback(_close, client)
-            async with asyncio.timeout(_CONNECT_SECONDS + 1):  # Dask's ends before the handshake.
+            # Dask's own timeout does not cover the handshake.
+            async with asyncio.timeout(_CONNECT_SECONDS + 1):
                 await client
         except Exception as error:
             raise _unreachable(address, error) from None
@@ -65,12 +68,14 @@ def _unreachable(address: str, error: BaseException) -> ZeldaError:
     )
 
 
-def other_version(who: str, theirs: str | None, ours: str = __version__) -> ZeldaError:
-    has = f"Zelda {theirs}" if theirs else "no Zelda"
+def version_mismatch_error(
+    who: str, installed: str | None, needed: str = __version__
+) -> ZeldaError:
+    has = f"Zelda {installed}" if installed else "no Zelda"
     return ZeldaError(
         Code.VERSION_MISMATCH,
-        f"{who} has {has}, and the run needs {ours}",
-        f"Install Zelda {ours} there, with its `cluster` extra, and start it again.",
+        f"{who} has {has}, and the run needs {needed}",
+        f"Install Zelda {needed} there, with its `cluster` extra, and start it again.",
     )
 
 
@@ -79,8 +84,8 @@ def on_worker(name: str, error: ZeldaError) -> ZeldaError:
         return ZeldaError(
             error.code,
             f"The worker {name} has no API key in its environment",
-            "Start it with ANTHROPIC_API_KEY, or Claude Code's other variables. "
-            "Your own key is never sent to it.",
+            "Start it with one. Your own key is never sent to it. "
+            + error.user_message.partition("\n")[0],
         )
     return ZeldaError(error.code, f"On the worker {name}: {error.message}", error.user_message)
 

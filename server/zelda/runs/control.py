@@ -1,4 +1,4 @@
-"""Start a run's worker, see whether it lives, and follow it. All of it goes through files."""
+"""Starts a run's worker, tells whether it is alive, and follows it, all through files."""
 
 import asyncio
 import contextlib
@@ -15,18 +15,19 @@ from zelda.records.evaluation import Evaluation
 from zelda.records.events import Event, EventReader
 from zelda.records.results import Results
 from zelda.records.run_folder import RunFolder
-from zelda.runs.spare import WORKER, Spare
+from zelda.runs.warm_worker import WORKER, WarmWorker
 
 POLL_SECONDS = 0.05
 
 
 @contextlib.contextmanager
-def taking(run: RunFolder) -> Iterator[None]:
-    """Held while a run is planned and until its worker lives, so that it never gets two."""
+def lock_run(run: RunFolder) -> Iterator[None]:
+    """Locks a run while it is planned and until its worker is alive, so that it never gets two."""
     with contextlib.ExitStack() as held:
         try:
             held.enter_context(FileLock(run.launch_lock, timeout=0))
-            with FileLock(run.worker_lock, timeout=0.5):  # A reader holds it for an instant.
+            # The short wait is for readers, which hold this lock for an instant.
+            with FileLock(run.worker_lock, timeout=0.5):
                 pass
         except Timeout:
             raise ZeldaError(
@@ -37,12 +38,17 @@ def taking(run: RunFolder) -> Iterator[None]:
         yield
 
 
-async def start_worker(run: RunFolder, project_root: Path, spare: Spare | None = None) -> None:
-    """Returns once the worker holds the run, so that from then on a free lock means its end."""
+async def start_worker(
+    run: RunFolder, project_root: Path, warm_worker: WarmWorker | None = None
+) -> None:
+    """Starts the worker and waits until it holds the run's lock.
+
+    From then on, a free lock means that the worker has ended.
+    """
     arguments = [str(run.path), str(project_root)]
-    if spare and spare.stdin and spare.poll() is None:
-        worker = spare
-        with spare.stdin as pipe:
+    if warm_worker and warm_worker.stdin and warm_worker.poll() is None:
+        worker = warm_worker
+        with warm_worker.stdin as pipe:
             pipe.write(json.dumps(arguments).encode())
     else:
         worker = start_detached([*WORKER, *arguments], env=os.environ, log=run.worker_log)
@@ -54,7 +60,10 @@ async def start_worker(run: RunFolder, project_root: Path, spare: Spare | None =
 
 
 def worker_lives(run: RunFolder) -> bool:
-    """The system frees a lock however its holder ends, and no process id can be mistaken for it."""
+    """Tells whether a worker holds the run's lock.
+
+    The system frees a lock however its holder ends, while a process id may be used again.
+    """
     if not run.worker_pid.exists():
         return False
     try:
@@ -62,7 +71,7 @@ def worker_lives(run: RunFolder) -> bool:
             return False
     except Timeout:
         return True
-    except OSError:  # A read-only copy of the results, such as a CI artefact.
+    except OSError:  # The results may be a read-only copy, such as a CI artefact.
         return False
 
 
@@ -75,10 +84,11 @@ def worker_died(run: RunFolder) -> ZeldaError:
 
 
 async def follow(run: RunFolder, reader: EventReader | None = None) -> AsyncIterator[Event]:
-    """Every event from the first, until the worker is gone."""
+    """Yields every event of the run from the first, until the worker is gone."""
     reader = reader or EventReader(run.events)
     while True:
-        lives = worker_lives(run)  # Before reading, or the last events could be missed.
+        # This is asked before reading, or the last events could be missed.
+        lives = worker_lives(run)
         for event in reader.read_new():
             yield event
         if not lives:
@@ -86,8 +96,8 @@ async def follow(run: RunFolder, reader: EventReader | None = None) -> AsyncIter
         await asyncio.sleep(POLL_SECONDS)
 
 
-def history(results: Results, run: RunFolder, evaluations: Sequence[Evaluation]) -> list[Event]:
-    """The events of these evaluations, from this run and from those that carried them out."""
+def events_of(results: Results, run: RunFolder, evaluations: Sequence[Evaluation]) -> list[Event]:
+    """Returns these evaluations' events, from this run and from the runs that carried them out."""
     ids = {evaluation.id for evaluation in evaluations}
     runs = {run.id} | {evaluation.run_id for evaluation in evaluations if evaluation.run_id}
     events = (event for id in runs for event in EventReader(results.run(id).events).read_new())

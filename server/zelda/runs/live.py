@@ -1,10 +1,8 @@
-"""A run that is under way, kept up to date by reading only the records that its events name."""
-
-from dataclasses import replace
+"""Keeps a run that is under way up to date, by reading only the records that its events name."""
 
 from zelda.records.events import EventReader
 from zelda.records.results import Results
-from zelda.runs.status import read_member, read_run, status_of
+from zelda.runs.status import read_evaluation_or_error, read_run
 
 
 class LiveRun:
@@ -12,19 +10,23 @@ class LiveRun:
         self._results = results
         self._reader = EventReader(results.run(id).events)
         self.steps: dict[str, str] = {}
-        """What each active evaluation did last, the latest last."""
-        self._read_events()  # Before the records, so that no change falls between the two.
+        """This holds what each active evaluation did last. The most recent comes last."""
+        # The events are read before the records, so that no change falls between the two.
+        self._read_events()
         self.run = read_run(results, id)
 
     def advance(self) -> bool:
-        """Whether anything has happened."""
+        """Reads what is new, and tells whether anything has happened."""
         if not (changed := self._read_events()):
             return False
+        if self.run.trim and not changed <= {e.id for e in self.run.evaluations}:  # A new stage.
+            self.run = read_run(self._results, self.run.id)
+            return True
         evaluations = [
-            read_member(self._results, e.id) if e.id in changed else e for e in self.run.evaluations
+            read_evaluation_or_error(self._results, e.id) if e.id in changed else e
+            for e in self.run.evaluations
         ]
-        status = status_of(self.run.folder, {evaluation.status for evaluation in evaluations})
-        self.run = replace(self.run, evaluations=evaluations, status=status)
+        self.run = self.run.with_evaluations(evaluations)
         return True
 
     def _read_events(self) -> set[str]:

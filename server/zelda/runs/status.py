@@ -1,21 +1,25 @@
-"""A run as it stands now. Nothing here is stored: it is derived on every reading."""
+"""Reads a run as it stands now. Its status is derived on every reading, and is not stored."""
 
 import asyncio
 import functools
 import time
 from collections.abc import Callable, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from zelda.analysis.comparison import Comparison, comparisons_within
-from zelda.analysis.coverage import PieceCoverage, coverage
-from zelda.analysis.summary import Tally, tallies
 from zelda.config.models import RunFile
 from zelda.errors import Code, ZeldaError
+from zelda.experiment.comparison import Comparison, comparisons_within
+from zelda.experiment.coverage import PieceCoverage, coverage
+from zelda.experiment.tally import Tally, tallies
+from zelda.experiment.trim.conclusion import Trim
+from zelda.experiment.trim.stages import next_stage
 from zelda.records.evaluation import Evaluation, SuiteSummary
 from zelda.records.results import Results, suite_of
 from zelda.records.run_folder import RunFolder
+from zelda.records.trim_plan import TrimPlan
 from zelda.runs.control import POLL_SECONDS, worker_died, worker_lives
+from zelda.runs.rescue import RescueFolder
 
 RunStatus = Literal["cancelled", "pending", "running", "error", "completed"]
 
@@ -26,6 +30,7 @@ class Run:
     file: RunFile
     status: RunStatus
     evaluations: list[Evaluation]
+    trim_plan: TrimPlan | None = None
 
     @property
     def id(self) -> str:
@@ -44,8 +49,17 @@ class Run:
         return sum(evaluation.event_count for evaluation in self.evaluations)
 
     @property
+    def planned_count(self) -> int:
+        """Counts the evaluations, with those that the run left out because it stopped early."""
+        if self.trim_plan:
+            return self.trim_plan.design.most_evaluations
+        if not any(comparison.stopped_early for comparison in self.comparisons):
+            return len(self.evaluations)
+        return len(self.tallies) * (self.comparisons[0].procedure.rounds or 0)
+
+    @property
     def reason(self) -> str | None:
-        """Why some evaluations were skipped."""
+        """Returns the reason why some evaluations were skipped, if any were."""
         return next(
             (evaluation.skipped for evaluation in self.evaluations if evaluation.skipped), None
         )
@@ -56,13 +70,44 @@ class Run:
 
     @functools.cached_property
     def comparisons(self) -> list[Comparison]:
-        """None where scripted results are mixed with real ones."""
+        """Returns the run's comparisons. There are none if it mixes scripted and real results."""
+        if self.trim:
+            return [one.comparison for one in self.trim.confirmations]
         mixed = len({e.scripted for e in self.evaluations if e.timestamp}) > 1
         return [] if mixed else comparisons_within(self.evaluations)
 
     @functools.cached_property
+    def trim(self) -> Trim | None:
+        return Trim(self.trim_plan.design, self.evaluations) if self.trim_plan else None
+
+    @functools.cached_property
+    def awaits_stage(self) -> bool:
+        """Tells whether this is a trim whose next stage is due, and has not been added."""
+        return bool(self.trim and next_stage(self.trim))
+
+    @property
+    def trim_is_open(self) -> bool:
+        """Tells whether this is a trim whose answer depends on trials that have no result yet."""
+        if not self.trim or self.trim.confirmed:
+            return False
+        if not self.trim.confirmations:
+            return not self.trim.is_screened or self.awaits_stage
+        last, trials = self.trim.confirmations[-1], self.trim.stages[-1]
+        lacks_results = not last.worse and any(one.status != "done" for one in trials)
+        return not last.is_complete or lacks_results or self.awaits_stage
+
+    def with_evaluations(self, evaluations: list[Evaluation]) -> "Run":
+        """Derives the status anew. Between two stages of a trim, only its worker can tell."""
+        status = status_of(self.folder, {evaluation.status for evaluation in evaluations})
+        run = replace(self, evaluations=evaluations, status=status)
+        if status in ("completed", "error") and run.awaits_stage:
+            return replace(run, status="running" if worker_lives(self.folder) else "error")
+        return run
+
+    @functools.cached_property
     def coverage(self) -> list[PieceCoverage]:
-        return coverage(self.evaluations)
+        """A screening leaves each piece out on purpose, so its trials are no coverage."""
+        return coverage([e for e in self.evaluations if not e.trim or e.variant.is_working_tree])
 
     @property
     def scripted(self) -> bool:
@@ -70,13 +115,21 @@ class Run:
 
 
 def read_run(results: Results, id: str, read: Mapping[str, Evaluation] | None = None) -> Run:
-    """`read` holds evaluations that the caller has just read."""
+    """Reads a run with its evaluations. Those that the caller passes in `read` are not reread."""
     folder = results.run(id)
     file = folder.load()
     lives = functools.cache(worker_lives)
     ids = dict.fromkeys(task.task_id for task in file.tasks)
-    evaluations = [(read or {}).get(task) or read_member(results, task, lives) for task in ids]
-    return Run(folder, file, status_of(folder, {e.status for e in evaluations}), evaluations)
+    evaluations = [
+        (read or {}).get(task) or read_evaluation_or_error(results, task, lives) for task in ids
+    ]
+    if not all(one.timestamp for one in evaluations) and folder.load().tasks != file.tasks:
+        return read_run(results, id, read)  # The run has just dropped the trials it does not need.
+    trim_plan = TrimPlan.load(folder.trim) if folder.trim.exists() else None
+    run = Run(folder, file, "pending", [], trim_plan).with_evaluations(evaluations)
+    if run.status == "error" and trim_plan and folder.load().tasks != file.tasks:
+        return read_run(results, id, read)  # A worker that has just ended added a stage.
+    return run
 
 
 def status_of(run: RunFolder, statuses: Set[str]) -> RunStatus:
@@ -92,7 +145,7 @@ def status_of(run: RunFolder, statuses: Set[str]) -> RunStatus:
 def read_evaluation(
     results: Results, id: str, lives: Callable[[RunFolder], bool] = worker_lives
 ) -> Evaluation:
-    """The record, corrected where it still waits for a worker that is gone."""
+    """Reads an evaluation, and corrects its status if it still waits for a worker that is gone."""
     evaluation = results.load(id)
     if not (evaluation.unfinished and evaluation.run_id):
         return evaluation
@@ -101,17 +154,23 @@ def read_evaluation(
     if had_worker and lives(run):
         return evaluation
     evaluation = results.load(id)  # The worker may have finished it since the first reading.
+    rescue = RescueFolder.of(run) if evaluation.unfinished else None
+    if rescue and (rescued := rescue.ending_of(evaluation)):
+        return rescued
     if evaluation.unfinished and run.cancel_request.exists():
-        return evaluation.with_(status="cancelled")
+        return evaluation.cancelled()
     if evaluation.unfinished and (had_worker or not run.path.exists()):
         return evaluation.failed_with(worker_died(run))
     return evaluation
 
 
-def read_member(
+def read_evaluation_or_error(
     results: Results, id: str, lives: Callable[[RunFolder], bool] = worker_lives
 ) -> Evaluation:
-    """One that is missing or damaged stands as an error, and hides none of the others."""
+    """Reads one of a run's evaluations.
+
+    One that is missing or damaged is returned as an error, so that it hides none of the others.
+    """
     try:
         return read_evaluation(results, id, lives)
     except ZeldaError as error:
@@ -128,14 +187,17 @@ def read_member(
 
 
 def request_cancel(results: Results, id: str) -> None:
-    """A run that has ended stays as it is."""
+    """Asks the run's worker to stop. A run that has already ended stays as it is."""
     run = read_run(results, id)
     if run.status in ("pending", "running"):
         run.folder.cancel_request.touch()
 
 
 async def cancel_and_wait(results: Results, id: str) -> Run:
-    """It gives up waiting, though not the request, where a container is slow to stop."""
+    """Cancels a run, and waits up to ten seconds for its worker to end.
+
+    If a container is slow to stop, the waiting ends but the request stays in force.
+    """
     await asyncio.to_thread(request_cancel, results, id)
     give_up = time.monotonic() + 10
     while worker_lives(results.run(id)) and time.monotonic() < give_up:

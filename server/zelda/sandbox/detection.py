@@ -1,4 +1,4 @@
-"""Find a container runtime and agentbox. Detection never raises."""
+"""Finds a container runtime and agentbox. Detection never raises."""
 
 import asyncio
 import os
@@ -24,11 +24,20 @@ NO_RUNTIME = (
 class Runtime:
     name: EngineName | None
     cause: str | None = None
-    """Why an engine that is installed cannot be used."""
+    """This says why an engine that is installed cannot be used."""
     version: str | None = None
     orbstack: bool = False
     in_virtual_machine: bool = False
-    """Then its containers' host network is not this machine's."""
+    """In a virtual machine, the containers' host network is not this machine's."""
+    hides_loopback: bool = False
+    """Before 29.5, rootless Docker has a host network of its own, with no way to this machine's."""
+
+    @property
+    def fallback_warning(self) -> str:
+        """Says that suites run on this machine, and why a runtime that is installed is no use."""
+        if not self.cause:
+            return NO_RUNTIME
+        return f"{NO_RUNTIME}\nCause: {self.cause} Zelda finds only a runtime that it can use."
 
 
 async def detect_runtime(execute: Executor) -> Runtime:
@@ -43,7 +52,10 @@ async def detect_runtime(execute: Executor) -> Runtime:
 
 
 async def usable_engines(execute: Executor) -> list[EngineName]:
-    """A run takes the first, but an earlier run may have taken the other."""
+    """Lists the engines that work.
+
+    A run takes the first, but an earlier run may have taken the other.
+    """
     answers = await asyncio.gather(*(_info(name, execute) for name in _ENGINES))
     return [name for name, answer in zip(_ENGINES, answers, strict=True) if answer.ok]
 
@@ -56,9 +68,13 @@ def _described(name: EngineName, info: str) -> Runtime:
     # Podman lists the versions of its parts first, and its own last.
     pattern = r"(?m)^ *Server Version: (\S+)" if name == "docker" else r"(?m)^  Version: (\S+)"
     system = re.search(r"Operating System: (Docker Desktop|OrbStack|Rancher Desktop)", info)
+    version = next(reversed(re.findall(pattern, info)), None)
+    rootless = name == "docker" and bool(re.search(r"(?m)^ +rootless\s*$", info))
+    numbers = [int(number) for number in re.findall(r"\d+", version or "")]
     return Runtime(
         name,
-        version=next(reversed(re.findall(pattern, info)), None),
+        version=version,
+        hides_loopback=rootless and numbers < [29, 5],
         orbstack=bool(system and system[1] == "OrbStack"),
         in_virtual_machine=bool(system) or sys.platform != "linux",
     )
@@ -77,7 +93,10 @@ def _cause(name: EngineName, answer: Completed) -> str:
 
 
 def agentbox_on_path() -> Path | None:
-    """It is a script without an extension, which `which` passes over on Windows."""
+    """Finds agentbox on PATH.
+
+    It is a script without an extension, which `which` passes over on Windows.
+    """
     if found := shutil.which("agentbox"):
         return Path(found).absolute()
     plain = (Path(folder, "agentbox") for folder in os.get_exec_path() if os.name == "nt")

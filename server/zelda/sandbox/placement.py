@@ -1,16 +1,16 @@
-"""Decide where a suite executes."""
+"""Decides whether a suite runs in a container or on this machine."""
 
 from pathlib import Path
 
+from zelda.config.container_files import agentbox_problem
 from zelda.config.discovery import locate
 from zelda.config.models import Backend, Execution
-from zelda.editing.agentbox import agentbox_problem
 from zelda.errors import Code, ZeldaError
 from zelda.sandbox.detection import Runtime, agentbox_on_path
 
 
 def choose_backend(execution: Execution, project_root: Path, runtime: Runtime) -> Backend:
-    """Without a runtime a suite may fall back to `local`. With one, it never does."""
+    """Returns a suite's backend. It falls back to `local` only if there is no container runtime."""
     if execution.backend == "local":
         return "local"
     if runtime.name is None:

@@ -1,1 +1,1 @@
-"""What steers the agent: the pieces of a set-up, with their files and lines."""
+"""Models what steers the agent: the pieces of a set-up, with their files and lines."""

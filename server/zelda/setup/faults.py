@@ -1,39 +1,46 @@
-"""Faults in a set-up that Claude Code passes over in silence."""
+"""Puts into sentences the faults in a set-up that the agent passes over in silence."""
 
-import posixpath
 from collections.abc import Iterator
 
-from zelda.config.reader import read_document
-from zelda.errors import Code
-from zelda.setup.files import SetUp, imports, is_instructions
-from zelda.setup.pieces import FRONT_MATTER, Piece, front_matter, pieces
+from zelda.setup.files import SetUp
+from zelda.setup.layout import Outsider
+from zelda.setup.reading import Cause, Fault
+
+ERRORS: tuple[Cause, ...] = (
+    "import-missing",
+    "front-matter-broken",
+    "front-matter-misplaced",
+    "no-description",
+    "no-name",
+)
+"""These make `preview` exit 1. The list is closed, so that a preview which passed still does."""
+
+_MOST_OF_A_KIND = 3
 
 
-def setup_faults(setup: SetUp) -> list[str]:
-    return [*missing_imports(setup), *filter(None, map(front_matter_fault, pieces(setup)))]
+def sentence(fault: Fault, setup: SetUp) -> str:
+    return f"{setup.scope.relative(fault.file)} {fault.message}"
 
 
-def missing_imports(setup: SetUp) -> Iterator[str]:
-    for path in setup.files:
-        if path in setup.imported or any(map(is_instructions, setup.aliases(path))):
-            for target in imports(path, setup.text(path)):
-                # Without an extension it is more likely a handle or a package than a file.
-                if posixpath.splitext(target)[1] and target not in setup.imported:
-                    here, there = map(setup.scope.relative, (path, target))
-                    yield f"{here} imports {there}, which is not in the agent's copy."
-
-
-def front_matter_fault(piece: Piece) -> str | None:
-    if piece.kind not in ("skill", "agent", "command", "rule"):
-        return None
-    text = piece.content.decode("utf-8-sig", errors="replace")
-    if found := FRONT_MATTER.match(text):
-        if faults := read_document(found[1], Code.SETUP_FILE_INVALID).findings:
-            return f"{piece.id} has broken front matter: {faults[0].message}."
-    elif text.lstrip().startswith("---"):
-        return (
-            f"{piece.id} has front matter that does not start on line 1 or does not end with ---."
+def servers_left_out(setup: SetUp, suite: str) -> Iterator[str]:
+    """Yields the warning for a suite that lists its servers."""
+    added = setup.reading.additions
+    left_out: list[Outsider] = [*added.servers, *added.downloads]
+    if names := ", ".join(one.name for one in left_out):
+        yield (
+            f"The execution.mcpServers of {suite} leaves out the servers of plugins and "
+            f"sub-agents: {names}."
         )
-    if piece.kind in ("skill", "agent") and not front_matter(piece.content).get("description"):
-        return f"{piece.id} has no description in its front matter, to say when to use it."
-    return None
+
+
+def setup_faults(setup: SetUp) -> Iterator[str]:
+    """Yields the warnings before a run. A monorepo can have one fault in dozens of files."""
+    yield from setup.reading.additions.unreachable
+    by_cause: dict[Cause, list[str]] = {}
+    for fault in setup.reading.faults:
+        by_cause.setdefault(fault.cause, []).append(sentence(fault, setup))
+    for cause, sentences in by_cause.items():
+        if cause in ERRORS or len(sentences) <= _MOST_OF_A_KIND:
+            yield from sentences
+        else:
+            yield f"{sentences[0]} `zelda preview` lists {len(sentences) - 1} more like it."

@@ -1,4 +1,4 @@
-"""Put a worker's processes under a watchdog."""
+"""Puts a worker's processes under a watchdog."""
 
 import contextlib
 import os
@@ -14,8 +14,11 @@ _MARK = "ZELDA_WORKER"
 
 
 @contextlib.contextmanager
-def guarded(log: Path | None, *then: str) -> Iterator[dict[str, str]]:
-    """Gives the variable that marks a process as ours. `then` is a command for after their end."""
+def under_watchdog(log: Path | None, *then: str) -> Iterator[dict[str, str]]:
+    """Yields the variable that marks a process as ours.
+
+    If the worker is killed, the watchdog ends those processes and runs the command `then`.
+    """
     argv = [sys.executable, "-P", "-m", watchdog.__name__, _MARK, value := uuid.uuid4().hex, *then]
     guard = start_detached(argv, env=os.environ, log=log, tethered=True)
     assert guard.stdin

@@ -1,1 +1,1 @@
-"""Snapshots of a project, throwaway copies of them, and their diffs."""
+"""Takes snapshots of a project, makes throwaway copies of them, and reads their diffs."""

@@ -1,4 +1,4 @@
-"""Put an agent's changes into the user's own files: all of them or none."""
+"""Puts an agent's changes into the user's own files, either all of them or none."""
 
 import os
 import shutil
@@ -11,9 +11,21 @@ from zelda.git import Store
 from zelda.setup.files import is_within
 from zelda.workspace.patch import FileChange, read_patch
 
+_UNDO = "Undo or stash your own edits there and try again, or merge changes.patch by hand."
+
+
+class ConflictError(ZeldaError):
+    """The user's own edits are in the way of a patch."""
+
+    def __init__(self, cause: str, remedy: str = _UNDO) -> None:
+        super().__init__(Code.APPLY_FAILED, f"Nothing was applied: {cause}", remedy)
+
 
 async def apply_patch(patch: bytes, store: Store, project_folder: str, *, dry_run: bool) -> None:
-    """`store` works over the repository. An edit of the user's is merged with, or stops all."""
+    """Applies a patch to the repository that is the working tree of `store`.
+
+    The user's own edits are kept. If one of them conflicts, nothing is applied.
+    """
     assert store.work_tree
     paths = sorted({path for change in read_patch(patch) for path in _paths(change)})
     if outside := [path for path in paths if not _inside(path, project_folder)]:
@@ -46,7 +58,7 @@ def _inside(path: str, project_folder: str) -> bool:
 
 
 def _copy(paths: Sequence[str], source: Path, target: Path) -> None:
-    """Make those paths under `target` what they are under `source`, absent ones included."""
+    """Makes the paths under `target` the same as under `source`, and removes those absent there."""
     for path in paths:
         if _is_file(target / path):
             (target / path).unlink()
@@ -69,10 +81,8 @@ async def _conflict(patch: bytes, store: Store, error: ZeldaError) -> ZeldaError
         await store.apply(patch, "--check", "--reverse")
     except ZeldaError:
         said = error.message.removeprefix("git apply failed: ").replace("error: ", "")
-        return _refusal(
-            f"the files have changed since the run\n{said}",
-            "Undo or stash your own edits there and try again, or merge changes.patch by hand.",
-        )
+        causes = [line for line in said.splitlines() if not line.startswith("patch failed: ")]
+        return ConflictError(f"the files have changed since the run ({'; '.join(causes[:5])})")
     return _refusal("the project has these changes already", "There is nothing more to do.")
 
 

@@ -1,7 +1,7 @@
-"""Read a workspace's own repository, which came out of a sandbox.
+"""Reads a workspace's own repository, which came out of a sandbox.
 
 Its configuration and hooks can name programs, so git is never pointed at it. Git gets a directory
-of ours instead, with a copy of its refs and index and a loan of its objects.
+of ours instead, which has a copy of its refs and index and borrows its objects.
 """
 
 import os

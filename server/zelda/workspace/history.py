@@ -1,4 +1,4 @@
-"""Code from a commit, of this repository or another, as a tree in the snapshot store."""
+"""Stores the code of a commit, from this repository or another, as a tree among the snapshots."""
 
 import contextlib
 import re
@@ -26,7 +26,7 @@ class Revision:
 
 
 class History:
-    """Each repository is cloned once, and each commit read once."""
+    """Turns refs into trees. It clones each repository once, and reads each commit once."""
 
     def __init__(
         self, project: Project, snapshot: Snapshot, store: Store, inform: Callable[[str], None]
@@ -38,6 +38,7 @@ class History:
         self._inform = inform
         self._clones: dict[str, Checkout] = {}
         self._trees: dict[str, str] = {}
+        self._revisions: dict[tuple[str, str | None], Revision] = {}
         self._cleanup = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
@@ -47,13 +48,18 @@ class History:
         self._cleanup.close()
 
     async def revision(self, ref: str, repo: str | None = None) -> Revision:
+        if (ref, repo) not in self._revisions:
+            self._revisions[ref, repo] = await self._read(ref, repo)
+        return self._revisions[ref, repo]
+
+    async def _read(self, ref: str, repo: str | None) -> Revision:
         checkout = await self._clone(repo) if repo else self._own(ref)
         # A clone has the other branches only under origin/.
         commit = await checkout.resolve(ref) or (repo and await checkout.resolve(f"origin/{ref}"))
         if not commit:
             raise ZeldaError(
                 Code.REF_NOT_FOUND,
-                f"No commit, branch or tag '{ref}' in {_shown(repo or str(checkout.root))}",
+                f"No commit, branch or tag '{ref}' in {_redact(repo or str(checkout.root))}",
                 "Correct, commit or fetch it. A shallow clone, as in CI, lacks older commits.",
             )
         if commit not in self._trees:
@@ -62,10 +68,21 @@ class History:
             folder = self._scratch()
             files = await self._export(checkout, commit, folder / "files")
             draft = self._store.over(folder / "files", index=folder / "index")
-            scope = Scope("") if repo else self._snapshot.scope
-            self._trees[commit] = await record_files(draft, files, scope, self._snapshot.private)
+            scope = Scope(self._snapshot.scope.layout, "") if repo else self._snapshot.scope
+            self._trees[commit] = await record_files(
+                draft,
+                files,
+                scope,
+                self._snapshot.private,
+                self._snapshot.runs,
+                home=None if repo else checkout.root,
+            )
             remove_tree(folder)
         return Revision(commit, self._trees[commit], checkout.root.name)
+
+    async def is_as_committed(self, path: str, commit: str) -> bool:
+        """Tells whether git sees no difference between a file on disk and in one of its commits."""
+        return await self._own(commit).is_as_committed(path, commit)
 
     def _own(self, ref: str) -> Checkout:
         if self._snapshot.head is None:
@@ -78,7 +95,7 @@ class History:
 
     async def _clone(self, repo: str) -> Checkout:
         if repo not in self._clones:
-            self._inform(f"Cloning {_shown(repo)}")
+            self._inform(f"Cloning {_redact(repo)}")
             source = repo if _REMOTE.match(repo) else str(self._project.path(repo))
             name = re.split(r"[/\\:]", source.rstrip("/\\"))[-1].removesuffix(".git")
             clone = Checkout(self._scratch() / (name.strip(".") or "repo"), self._store.execute)
@@ -87,7 +104,7 @@ class History:
             except ZeldaError as error:
                 raise ZeldaError(
                     Code.CLONE_FAILED,
-                    f"Could not clone {_shown(repo)}\n{_shown(error.message)}",
+                    f"Could not clone {_redact(repo)}\n{_redact(error.message)}",
                     "Check the address. Zelda never asks for a password: use a credential helper "
                     "or an SSH agent, so that `git clone` works without a prompt.",
                 ) from None
@@ -95,7 +112,7 @@ class History:
         return self._clones[repo]
 
     async def _export(self, checkout: Checkout, commit: str, folder: Path) -> list[str]:
-        """With the user's own filters, so that LFS files arrive as content."""
+        """Writes out a commit with the user's own filters, so LFS files arrive as content."""
         folder.mkdir(parents=True, exist_ok=True)
         files = []
         for path, entry in (
@@ -122,5 +139,6 @@ class History:
         return folder
 
 
-def _shown(text: str) -> str:
+def _redact(text: str) -> str:
+    """Removes the user name and password from each address in a text."""
     return re.sub(r"(?<=://)[^/@\s]*@", "", text)

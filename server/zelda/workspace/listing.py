@@ -1,11 +1,11 @@
-"""List a folder's files as git would, but with the content of nested repositories."""
+"""Lists a folder's files as git would, but with the content of nested repositories."""
 
 import os
 from pathlib import Path
 
 from zelda.git import Checkout, Store
 
-# Nobody's work, whether or not a .gitignore says so.
+# Tools make these, so they are nobody's work, whether or not a .gitignore says so.
 BY_PRODUCTS = (
     "__pycache__/",
     ".mypy_cache/",
@@ -18,7 +18,7 @@ BY_PRODUCTS = (
 
 
 async def checkout_files(checkout: Checkout) -> list[str]:
-    """Submodules count as content, each under its own ignore rules."""
+    """Lists a checkout's files and those of its submodules, each under its own ignore rules."""
     files = []
     for path in dict.fromkeys(await checkout.files()):
         folder = f"{checkout.root}/{path}"
@@ -37,7 +37,10 @@ def _is_repository(folder: str) -> bool:
 
 
 async def new_files(store: Store, root: Path) -> list[str]:
-    """What the index lacks. A nested `.git` is never consulted: an agent may have written it."""
+    """Lists the files that the index lacks.
+
+    A nested `.git` is never consulted, because an agent may have written it.
+    """
     files = []
     for path in await store.over(root).untracked():
         if path.endswith("/"):
@@ -57,10 +60,10 @@ def is_by_product(name: str) -> bool:
     return f"{name}/" in BY_PRODUCTS or name in BY_PRODUCTS
 
 
-async def record_tree(ledger: Store, root: Path) -> str:
-    """The files below `root` as they are now, less the ignored ones."""
+async def record_tree(store: Store, root: Path) -> str:
+    """Stores the files below `root` as they are now, except ignored ones, and returns the tree."""
     root.mkdir(parents=True, exist_ok=True)  # Whoever worked there may have removed even this.
-    await ledger.add_changes()
-    if added := await new_files(ledger, root):
-        await ledger.add(added)
-    return await ledger.write_tree()
+    await store.add_changes()
+    if added := await new_files(store, root):
+        await store.add(added)
+    return await store.write_tree()

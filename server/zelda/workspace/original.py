@@ -1,4 +1,4 @@
-"""The workspaces that the original left in `.zelda/workspaces`: copies, or git worktrees."""
+"""Handles the copies and git worktrees that the TypeScript Zelda left in `.zelda/workspaces`."""
 
 import os
 from pathlib import Path
@@ -13,7 +13,10 @@ _SLACK_SECONDS = 2
 
 
 def original_workspaces(project_root: Path) -> dict[str, Path]:
-    """Links are passed over: a repository can bring one that leads anywhere."""
+    """Lists those workspaces by name.
+
+    It skips links, since a repository's link can lead anywhere.
+    """
     folder = project_root.resolve() / ".zelda/workspaces"
     if not folder.is_dir() or folder.resolve() != folder:
         return {}
@@ -21,7 +24,10 @@ def original_workspaces(project_root: Path) -> dict[str, Path]:
 
 
 def changed_after(folder: Path, result: Path) -> bool:
-    """The original stored no patch, so only the times of files tell a person from the agent."""
+    """Tells whether a workspace was changed after its result was written.
+
+    The original stored no patch, so only the times of files tell a person's work from the agent's.
+    """
     if not result.exists():
         return False
     ended, link = result.stat().st_mtime, folder / ".git"

@@ -1,28 +1,37 @@
-"""Read a stored patch."""
+"""Splits a stored patch into the changes to each file."""
 
 import codecs
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-Change = Literal["added", "deleted", "modified", "renamed"]
+ChangeKind = Literal["added", "deleted", "modified", "renamed"]
 
 
 @dataclass(frozen=True)
 class FileChange:
     path: str
-    """Relative to the repository. For a rename, the new path."""
+    """The path is relative to the repository. For a rename, it is the new path."""
     old_path: str
-    change: Change
+    change: ChangeKind
     added: int
     removed: int
     text: str
-    """Its part of the patch, with a note in place of binary content."""
+    """This is the file's part of the patch, with a note in place of binary content."""
 
 
 def read_patch(patch: bytes) -> list[FileChange]:
-    parts = re.split(rb"(?m)^(?=diff --git )", patch)
-    return [_file_change(part.decode(errors="replace")) for part in parts if part]
+    return [_file_change(part.decode(errors="replace")) for part in _parts(patch)]
+
+
+def _parts(patch: bytes) -> Iterator[bytes]:
+    """A regular expression would be slower, and would hold up all other threads to its end."""
+    start = 0
+    while start < len(patch):
+        end = patch.find(b"\ndiff --git ", start) + 1 or len(patch)
+        yield patch[start:end]
+        start = end
 
 
 def _file_change(text: str) -> FileChange:
@@ -30,7 +39,7 @@ def _file_change(text: str) -> FileChange:
     header, _, hunks = text.partition("\n@@")
     names = header.split("\n", 1)[0].removeprefix("diff --git ")
     old = new = _unquoted(names[: len(names) // 2])[2:]  # Both halves name the same file.
-    change: Change = "modified"
+    change: ChangeKind = "modified"
     if renamed := re.search(r"(?m)^rename from (.*)\nrename to (.*)$", header):
         change, old, new = "renamed", _unquoted(renamed[1]), _unquoted(renamed[2])
     elif "\nnew file mode" in header:

@@ -1,14 +1,17 @@
-"""Read and change trees of the snapshot store."""
+"""Reads and changes trees of the snapshot store."""
 
 import os
 import posixpath
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from zelda.git import SYMLINK, Entry, Store
-from zelda.setup.files import Scope, SetUp, imports, is_instructions, is_within
+from zelda.setup.files import Scope, SetUp, is_within
+
+Changes = dict[str, Entry | None]
+"""Gives each path its new entry. None removes the file."""
 
 
 @dataclass(frozen=True)
@@ -25,25 +28,37 @@ async def read_tree(
     return Tree(id, entries, await _read_setup(store, entries, scope))
 
 
-def setup_swap(code: Tree, donor: Tree) -> dict[str, Entry | None]:
-    """The changes that give one tree's code another tree's set-up."""
-    theirs, folder = donor.setup.scope, code.setup.scope.folder
+def setup_swap(code: Tree, donor: Tree) -> Changes:
+    """Returns the changes that give one tree's code another tree's set-up.
 
-    def placed(paths: Iterable[str]) -> dict[str, Entry | None]:
-        if theirs.folder == folder:
-            return {path: donor.entries[path] for path in paths}
-        within = (path for path in paths if is_within(path, theirs.folder))
-        return {theirs.relative(path): donor.entries[path] for path in within}
+    A file that the old set-up only imported or linked to is the project's own, and stays. It goes
+    only if the new set-up would pick it up although the donor has no such file.
+    """
+    old, new = code.setup, donor.setup
+    brought = placed({path: donor.entries[path] for path in new.steering()}, new.scope, old.scope)
+    reached = placed(
+        dict.fromkeys([*new.named_imports(), *new.links.values()]), new.scope, old.scope
+    )
+    present = placed(dict.fromkeys([*new.files, *new.links]), new.scope, old.scope)
+    folders = tuple(f"{path}/" for path in reached)
+    gone = [
+        path
+        for path in old.steering()
+        if old.owns(path) or (path not in present and (path in reached or path.startswith(folders)))
+    ]
+    # Removals come first, so that a link can take the place of a folder.
+    return {**dict.fromkeys(sorted(gone)), **brought}
 
-    absent = {k: v for k, v in placed(donor.setup.files).items() if k not in code.entries}
-    # A document that only the code's set-up imports is, to the donor, just a file that it may have.
-    ours = code.setup.steering()
-    plain = placed(path for path in ours if path in donor.entries and theirs.folder == folder)
-    return {**dict.fromkeys(ours), **plain, **absent, **placed(donor.setup.steering())}
+
+def placed(changes: Mapping[str, Entry | None], origin: Scope, target: Scope) -> Changes:
+    """Moves a project's paths to the root of a repository that lacks the project's folder."""
+    if origin.folder == target.folder:
+        return dict(changes)
+    return {origin.relative(k): v for k, v in changes.items() if is_within(k, origin.folder)}
 
 
 async def edit_tree(store: Store, tree: str, changes: Mapping[str, Entry | None]) -> str:
-    """A tree with files put in, replaced or, for None, taken out."""
+    """Returns a tree with files put in, replaced or, for None, taken out."""
     with tempfile.TemporaryDirectory(dir=store.folder) as scratch:
         draft = replace(store, index=Path(scratch, "index"))
         await draft.read_tree(tree)
@@ -54,7 +69,7 @@ async def edit_tree(store: Store, tree: str, changes: Mapping[str, Entry | None]
 
 
 async def _read_setup(store: Store, entries: Mapping[str, Entry], scope: Scope) -> SetUp:
-    """The set-up in a tree: its own files, and whatever they import or link to."""
+    """Reads the set-up in a tree: its own files, and whatever they import or link to."""
     setup = SetUp(scope)
     wanted = {path for path in entries if scope.holds(path)}
     while wanted:
@@ -66,18 +81,13 @@ async def _read_setup(store: Store, entries: Mapping[str, Entry], scope: Scope) 
                 setup.links[path] = posixpath.normpath(target)
             else:
                 setup.files[path] = content
-        setup = replace(setup, imported=frozenset(named_imports(setup) & entries.keys()))
-        targets = [setup.links[path] for path in paths if path in setup.links]
-        linked = {path for target in targets for path in entries if is_within(path, target)}
-        wanted = (linked | setup.imported) - setup.files.keys() - setup.links.keys()
+        setup = setup.with_imports(entries.__contains__)
+        targets = {setup.links[path] for path in paths if path in setup.links}
+        folders = tuple(f"{target}/" for target in targets)
+        linked = {path for path in entries if path in targets or path.startswith(folders)}
+        known = setup.files.keys() | setup.links.keys()
+        wanted = (linked | setup.imported) - known
+        # Plugins come last, so that a set-up without any is read no more often for their sake.
+        if not wanted and setup.reading.additions.paths:
+            wanted = set(filter(setup.is_in_a_plugin, entries)) - known
     return setup
-
-
-def named_imports(setup: SetUp) -> set[str]:
-    """What the set-up's instructions import, whether or not it exists."""
-    return {
-        target
-        for path in setup.files
-        if any(is_instructions(name) or name in setup.imported for name in setup.aliases(path))
-        for target in imports(path, setup.text(path))
-    }

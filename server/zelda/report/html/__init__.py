@@ -1,1 +1,1 @@
-"""A run as one HTML file that needs no network and no JavaScript."""
+"""Renders a run as one HTML file that needs no network and no JavaScript."""

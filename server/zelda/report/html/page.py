@@ -1,4 +1,4 @@
-"""Fill the templates. Every value passes through `_inert`, and is then escaped."""
+"""Fills the templates. Every value passes through `_inert`, and is then escaped."""
 
 import base64
 import hashlib
@@ -11,15 +11,19 @@ from markupsafe import Markup
 from zelda import __version__
 from zelda.records.evaluation import Evaluation
 from zelda.records.results import Results
-from zelda.report import coverage, effects, figures
+from zelda.report import details, expectations, failures, figures, trust, wording
+from zelda.report.decision import statistics, summary
+from zelda.report.decision.edit import edit_of
+from zelda.report.decision.next_step import next_step
+from zelda.report.decision.trim import summarise_trim
 from zelda.report.html import plots
-from zelda.report.html.evidence import cut, evidence
+from zelda.report.html.evidence import cut, evidence, rooms
+from zelda.report.html.scatter import scatters
 from zelda.report.text import counted, one_line, visible
+from zelda.runs.edit import read_edit
 from zelda.runs.status import Run, read_evaluation, read_run
 
-# In characters: the diffs and transcripts of a page share one allowance, so that a browser
-# can still open a run of thousands.
-_PAGE, _LEAST, _MOST = 10_000_000, 2_000, 150_000
+_EDIT_LINES = 200
 
 
 def page_of(results: Results, id: str) -> bytes:
@@ -29,23 +33,36 @@ def page_of(results: Results, id: str) -> bytes:
 
 
 def run_html(run: Run, results: Results) -> bytes:
-    graded = [e for e in run.evaluations if e.verdict in ("passed", "failed")]
+    graded = [e for e in run.evaluations if e.state in ("passed", "failed")]
+    decision = summary.decision_of(run)
+    only, trim = decision and decision.only, summarise_trim(run, _EDIT_LINES)
+    lead = trim or decision
     return _render(
         "run.html",
         [evaluation for tally in run.tallies for evaluation in tally.evaluations],
         results,
+        decision,
         title=run.id,
+        heading=lead.headline if lead else summary.in_a_line(run),
+        edit=only and edit_of(only, read_edit(run.folder), _EDIT_LINES),
+        step=trim.step if trim else next_step(run, decision),
+        trim=trim,
         run=run,
         overall=figures.pass_rate(sum(e.outcome == "passed" for e in graded), len(graded)),
     )
 
 
 def evaluation_html(evaluation: Evaluation, results: Results) -> bytes:
-    return _render("single.html", [evaluation], results, title=evaluation.id)
+    heading = f"{figures.label(evaluation)}: {figures.state_of(evaluation)}"
+    return _render("single.html", [evaluation], results, None, title=evaluation.id, heading=heading)
 
 
 def _render(
-    template: str, evaluations: Sequence[Evaluation], results: Results, **values: object
+    template: str,
+    evaluations: Sequence[Evaluation],
+    results: Results,
+    decision: summary.Decision | None,
+    **values: object,
 ) -> bytes:
     environment = Environment(
         loader=PackageLoader(__package__),
@@ -56,14 +73,22 @@ def _render(
         lstrip_blocks=True,
     )
     environment.filters |= {"counted": counted, "one_line": one_line}
-    room = min(max(_PAGE // (2 * len(evaluations) or 1), _LEAST), _MOST)
+    room = rooms(evaluations)
     environment.globals |= {
-        "coverage": coverage,
-        "effects": effects,
+        "wording": wording,
         "figures": figures,
         "plots": plots,
-        "evidence": lambda evaluation: evidence(evaluation, results, room),
-        # Numbers, because an id may hold anything.
+        "scatters": scatters,
+        "details": details,
+        "trust": trust,
+        "failures": failures,
+        "expectations": expectations,
+        "statistics": statistics,
+        "summary": summary,
+        "decision": decision,
+        "trial_name": lambda evaluation: summary.trial_name(evaluation, decision),
+        "evidence": lambda evaluation: evidence(evaluation, results, room[evaluation.id]),
+        # Anchors are numbered, because an id may hold any character.
         "anchors": {e.id: f"evaluation-{n}" for n, e in enumerate(evaluations, 1)},
     }
     style = (files(__package__) / "templates" / "style.css").read_text(encoding="utf-8")

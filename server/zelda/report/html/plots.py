@@ -1,21 +1,21 @@
-"""Where the marks of each plot go. Places are percentages, so that a plot fits any width."""
+"""Places the marks of each plot. Places are percentages, so that a plot fits any width."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from statistics import fmean
 
-from zelda.analysis.comparison import Change, Comparison
-from zelda.analysis.summary import Tally
-from zelda.records.evaluation import WORKING_TREE, Evaluation
-from zelda.report import effects, figures
-
-_CRITERIA = 12
+from zelda.experiment.tally import Tally
+from zelda.records.evaluation import Evaluation
+from zelda.report import figures, wording
+from zelda.report.decision import rows as measures
+from zelda.report.decision.objections import suite_sides
+from zelda.report.decision.summary import Summary
+from zelda.report.decision.trials import Mark, round_up, scales
 
 
 @dataclass(frozen=True)
-class Row:
+class PlotRow:
     label: str
     note: str
     value: str
@@ -27,9 +27,25 @@ class Row:
 
 @dataclass(frozen=True)
 class Plot:
-    rows: list[Row]
+    rows: list[PlotRow]
     ticks: dict[float, str]
-    zero: float | None = None
+
+
+@dataclass(frozen=True)
+class Strip:
+    """Holds the trials of one suite on one side."""
+
+    side: str
+    marks: list[Mark]
+    typical: float | None
+    value: str
+
+
+@dataclass(frozen=True)
+class TrialPlot:
+    title: str
+    suites: dict[str, list[Strip]]
+    ticks: dict[float, str]
 
 
 @dataclass(frozen=True)
@@ -47,15 +63,15 @@ class Timeline:
 
 
 def pass_rates(tallies: Sequence[Tally]) -> Plot:
-    variants = effects.has_variants(tallies)
+    variants = wording.has_variants(tallies)
     rows = [
-        Row(
+        PlotRow(
             tally.suite,
-            tally.variant * variants,
+            tally.variant.name if variants else "",
             figures.pass_rate(tally.passed, tally.n) if tally.n else "no grade",
             100 * tally.passed / tally.n if tally.n else None,
             (100 * tally.interval[0], 100 * tally.interval[1]) if tally.interval else None,
-            muted=tally.variant != WORKING_TREE,
+            muted=not tally.variant.is_working_tree,
         )
         for tally in tallies
     ]
@@ -64,40 +80,45 @@ def pass_rates(tallies: Sequence[Tally]) -> Plot:
 
 def costs(tallies: Sequence[Tally]) -> Plot | None:
     paid = [
-        [e.cost_usd for e in tally.evaluations if e.cost_usd > 0 and not e.scripted]
+        [
+            e.cost_usd
+            for e in tally.evaluations
+            if e.cost_usd > 0 and not (e.scripted or e.cost_unknown)
+        ]
         for tally in tallies
     ]
     if not any(paid):
         return None
-    top, variants = _round_up(max(map(max, filter(None, paid)))), effects.has_variants(tallies)
+    top, variants = round_up(max(map(max, filter(None, paid)))), wording.has_variants(tallies)
     rows = [
-        Row(
+        PlotRow(
             tally.suite,
-            tally.variant * variants,
+            tally.variant.name if variants else "",
             figures.money(fmean(each)) if each else "–",
             100 * fmean(each) / top if each else None,
             dots=[100 * cost / top for cost in each],
-            muted=tally.variant != WORKING_TREE,
+            muted=not tally.variant.is_working_tree,
         )
         for tally, each in zip(tallies, paid, strict=True)
     ]
     return Plot(rows, {0: "0", 50: figures.money(top / 2), 100: figures.money(top)})
 
 
-def effects_of(comparisons: Sequence[Comparison]) -> Plot:
-    return _around_zero(
-        [
-            _effect(effects.subject(c), effects.verdict(c), c.change, c.verdict == "inconclusive")
-            for c in comparisons
-        ]
-    )
-
-
-def changes_in(comparison: Comparison) -> Plot:
-    """The pass rate, then the criteria that moved most."""
-    moved = sorted(comparison.criteria, key=lambda change: -abs(change.difference))[:_CRITERIA]
-    rate = _effect("Pass rate", "", comparison.change, muted=False)
-    return _around_zero([rate, *(_effect(c.what, "", c, muted=True) for c in moved)])
+def trials_of(summary: Summary) -> list[TrialPlot]:
+    """Plots each trial's time, and each trial's cost, with a suite's two sides together."""
+    found, names = [], (summary.names.before, summary.names.after)
+    for scale in scales(summary.comparison):
+        suites: dict[str, list[Strip]] = {}
+        for pair in suite_sides(summary.comparison):
+            for name, side in zip(names, pair, strict=True):
+                typical = scale.typical(side)
+                place = typical and 100 * typical / scale.top
+                strip = Strip(name, scale.marks(side), place, measures.amount(scale.name, typical))
+                suites.setdefault(side.suite, []).append(strip)
+        found.append(
+            TrialPlot(scale.title, suites, {0: "0", 50: scale.label(0.5), 100: scale.label(1)})
+        )
+    return found
 
 
 def timeline(evaluations: Sequence[Evaluation]) -> Timeline | None:
@@ -128,22 +149,6 @@ def moment(text: str | None) -> datetime | None:
 
 
 def when(text: str) -> str:
-    """What a person wrote in place of a time stays as it is."""
+    """Formats a timestamp. Whatever a person wrote in place of one stays as it is."""
     found = moment(text)
     return f"{found:%Y-%m-%d %H:%M} UTC" if found else text
-
-
-def _effect(label: str, note: str, change: Change | None, muted: bool) -> Row:
-    if not (change and change.interval):
-        return Row(label, note, "no grade")
-    point, low, high = (50 + 50 * share for share in (change.difference, *change.interval))
-    return Row(label, note, effects.rate_change(change), point, (low, high), muted=muted)
-
-
-def _around_zero(rows: list[Row]) -> Plot:
-    return Plot(rows, {0: "−100", 25: "−50", 50: "0", 75: "+50", 100: "+100"}, zero=50)
-
-
-def _round_up(value: float) -> float:
-    unit = 10.0 ** math.floor(math.log10(value))
-    return next((step * unit for step in (1, 2, 3, 4, 6, 8) if step * unit >= value), 10 * unit)

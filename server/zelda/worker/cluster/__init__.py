@@ -1,1 +1,1 @@
-"""Evaluations on a Dask cluster. `dispatch` runs in the run's worker, the rest in Dask's."""
+"""Evaluates on a Dask cluster. `dispatch` runs in the run's worker, the rest in Dask's."""

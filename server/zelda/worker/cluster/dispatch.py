@@ -20,13 +20,14 @@ from zelda.process import execute, within
 from zelda.records.evaluation import Evaluation
 from zelda.runs.cluster import connect
 from zelda.runs.plan import Plan
+from zelda.runs.project_variables import project_variables
 from zelda.worker.cluster.delivery import Delivery
-from zelda.worker.cluster.messages import Brief, Message, Order, pack, unpack
+from zelda.worker.cluster.messages import Assignment, RunDescription, WorkerMessage, pack, unpack
 from zelda.worker.cluster.task import evaluate_there
-from zelda.worker.journal import Journal, Ledger
 from zelda.worker.scheduler import Evaluate
+from zelda.worker.writers import EvaluationWriter, RunWriter
 from zelda.workspace.places import open_store, project_key
-from zelda.workspace.workspace import from_snapshots
+from zelda.workspace.workspace import explain_missing_snapshot
 
 _MOST_ATTEMPTS = 3
 _QUIET_SECONDS = 3
@@ -37,21 +38,26 @@ _SILENCE_SECONDS = 60
 
 @contextlib.asynccontextmanager
 async def on_the_cluster(
-    ledger: Ledger, plan: Plan, project_root: Path, seeds: Path
+    run_writer: RunWriter, plan: Plan, project_root: Path, seeds: Path
 ) -> AsyncIterator[Evaluate]:
     assert plan.scheduler
     store, file = open_store(project_root, execute), seeds / "snapshot.pack"
-    seeds.mkdir(parents=True)
-    with from_snapshots(store):
-        await store.pack([*ledger.starts, *ledger.hidden_blobs], file)
-    suites = [origin.suite for origin in ledger.origins]
-    brief = Brief(run_id=ledger.run.id, script=plan.script, suites=suites, starts=ledger.starts)
+    with explain_missing_snapshot(store):
+        await store.pack([*run_writer.starts, *run_writer.hidden_blobs], file)
+    suites = [origin.suite for origin in run_writer.origins]
+    description = RunDescription(
+        run_id=run_writer.run.id,
+        script=plan.script,
+        suites=suites,
+        starts=run_writer.starts,
+        variables=await project_variables(store, run_writer.origins),
+    )
     async with connect(plan.scheduler) as client:
         # The scheduler never forgets a topic, so a project's runs share one.
         topic, token = f"zelda-{project_key(project_root)}", uuid.uuid4().hex
-        delivery = Delivery(client, token, file, brief)
+        delivery = Delivery(client, token, file, description)
         dispatcher = _Dispatcher(
-            client, delivery, topic, token, _gone(plan.scheduler, ledger.run.id)
+            client, delivery, topic, token, _gone(plan.scheduler, run_writer.run.id)
         )
         watching = asyncio.create_task(dispatcher.keep_watch())
         try:
@@ -65,15 +71,15 @@ async def on_the_cluster(
 
 @dataclass
 class _Attempt:
-    journal: Journal
+    writer: EvaluationWriter
     over: asyncio.Event = field(default_factory=asyncio.Event)
     worker: str | None = None
     address: str | None = None
     record: Evaluation | None = None
-    """Comes last, and for a cancelled attempt too."""
+    """This comes last, and for a cancelled attempt too."""
     recorded: asyncio.Event = field(default_factory=asyncio.Event)
     failure: Exception | None = None
-    """Why it is over, which matters only where no record has come."""
+    """This says why the attempt is over, which matters only where no record has come."""
 
     def fail(self, failure: Exception) -> None:
         self.failure = self.failure or failure
@@ -101,36 +107,36 @@ class _Dispatcher:
         self._attempts: dict[str, _Attempt] = {}
         client.subscribe_topic(topic, self._hear)
 
-    async def evaluate(self, record: Evaluation, journal: Journal) -> Evaluation:
+    async def evaluate(self, record: Evaluation, writer: EvaluationWriter) -> Evaluation:
         for left in reversed(range(_MOST_ATTEMPTS)):
-            attempt = _Attempt(journal)
+            attempt = _Attempt(writer)
             asked_to_stop = await self._make(attempt, record)
-            record = attempt.record or record.with_(worker=attempt.worker)
+            record = attempt.record or record.on_worker(attempt.worker)
             if attempt.record and attempt.record.status != "cancelled":
                 return record
             if asked_to_stop:
-                return record.with_(status="cancelled")
+                return record.cancelled()
             if attempt.failure and not isinstance(attempt.failure, _Lost):
                 return record.failed_with(explain(attempt.failure))
             if left:
                 why = f"The worker {attempt.worker or 'that had it'} was lost. Starting again"
-                record = journal.start_again(record, why)
+                record = writer.start_again(record, why)
         return record.failed_with(_kept_losing(attempt))
 
     async def _make(self, attempt: _Attempt, record: Evaluation) -> bool:
-        """True where a cancel cut it short."""
+        """Makes the attempt, and returns whether a cancel cut it short."""
         if self._scheduler_lost:
             attempt.fail(self._gone)
             return False
-        key, work = f"zelda-{uuid.uuid4().hex}", attempt.journal.stored_work()
+        key, work = f"zelda-{uuid.uuid4().hex}", attempt.writer.stored_work()
         stored = pack(work.transcript, work.patch) if work else None
-        order = Order(key, self._token, self._topic, record.model_dump_json(), stored)
-        future = self._client.submit(evaluate_there, __version__, pickle.dumps(order), key=key)
+        assignment = Assignment(key, self._token, self._topic, record.model_dump_json(), stored)
+        future = self._client.submit(evaluate_there, __version__, pickle.dumps(assignment), key=key)
         self._attempts[key] = attempt
         following = asyncio.create_task(self._follow(future, attempt))
         try:
             if not await within(_QUIET_SECONDS, attempt.over) and not attempt.worker:
-                attempt.journal.notify("step", "Waiting for a free worker")
+                attempt.writer.notify("step", "Waiting for a free worker")
             await attempt.over.wait()
         except asyncio.CancelledError:
             following.cancel()
@@ -152,7 +158,7 @@ class _Dispatcher:
         else:
             attempt.fail(error if isinstance(error, ZeldaError) else _Lost(error or ""))
 
-    def _hear(self, event: tuple[float, Message]) -> None:
+    def _hear(self, event: tuple[float, WorkerMessage]) -> None:
         _, message = event
         if attempt := self._attempts.get(message["key"]):
             try:
@@ -161,20 +167,24 @@ class _Dispatcher:
                 del self._attempts[message["key"]]  # No record must come without its files.
                 attempt.fail(error)
 
-    def _note(self, attempt: _Attempt, message: Message) -> None:
+    def _note(self, attempt: _Attempt, message: WorkerMessage) -> None:
         match message["kind"], message["content"]:
             case "taken", _ if attempt.worker:
                 # Dask has given a lost worker's task to another, without the work stored since.
                 del self._attempts[message["key"]]
                 attempt.fail(_Lost())
-            case "taken", (name, site_id):
+            case "taken", (name, remote_run_id):
                 attempt.worker, attempt.address = name, message["worker"]
-                attempt.journal.notify("step", f"On the worker {name}")
-                self._delivery.to(site_id, message["worker"]).add_done_callback(attempt.delivered)
+                attempt.writer.notify("step", f"On the worker {name}")
+                self._delivery.to(remote_run_id, message["worker"]).add_done_callback(
+                    attempt.delivered
+                )
             case "event", (type, text):
-                attempt.journal.notify(type, text)
+                attempt.writer.notify(type, text)
             case "work", (transcript, patch):
-                attempt.journal.keep(*unpack((transcript, patch)))
+                attempt.writer.keep(*unpack((transcript, patch)))
+            case "traceback", (text,):
+                attempt.writer.keep_traceback(text)
             case "record", (record,):
                 attempt.record = Evaluation.model_validate_json(record)
                 attempt.recorded.set()

@@ -1,34 +1,35 @@
-"""What passes through the scheduler. None of it holds a key, or a path of the project."""
+"""These messages pass through the scheduler. None holds a key, or a path of the project."""
 
 import zlib
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
-from zelda.agent.script import Script
-from zelda.metrics.work import Work
+from zelda.agents.scripted.script import Script
 from zelda.records.evaluation import Evaluation
 from zelda.records.files import Record
-from zelda.records.transcript import Transcript
+from zelda.records.transcript import Transcript, Work
 
 Packed = tuple[bytes, bytes | None]
-"""A transcript and a patch. Compressed, because the scheduler keeps its latest messages."""
+"""The transcript and the patch are compressed, because the scheduler keeps its latest messages."""
 
 
-class Brief(Record):
-    """What a worker needs once for a run, beside the snapshot."""
+class RunDescription(Record):
+    """Holds what a worker needs once for a run, beside the snapshot."""
 
     run_id: str
     script: Script | None
     suites: list[dict[str, Any]]
     starts: dict[str, int]
+    variables: dict[str, str] = {}
+    """These come from the project's settings, which are a part of the snapshot."""
 
 
 @dataclass(frozen=True)
-class Order:
-    """One attempt at one evaluation."""
+class Assignment:
+    """Describes one attempt at one evaluation."""
 
     key: str
-    """Of its Dask task."""
+    """This is the key of its Dask task."""
     token: str
     """Tells this dispatch from all others, earlier ones of its run included."""
     topic: str
@@ -43,13 +44,13 @@ class Order:
         return Work(transcript, patch) if transcript and patch is not None else None
 
 
-class Message(TypedDict):
-    """From a worker, as a Dask event. Those of one attempt arrive in order."""
+class WorkerMessage(TypedDict):
+    """Comes from a worker, as a Dask event. Those of one attempt arrive in order."""
 
     key: str
     worker: str
-    """Its address, which the scheduler adds."""
-    kind: Literal["taken", "event", "work", "record"]
+    """The scheduler adds this address."""
+    kind: Literal["taken", "event", "work", "traceback", "record"]
     content: tuple[Any, ...]
 
 

@@ -1,6 +1,6 @@
-"""`python -m zelda.worker.cluster.sweep SITE`: clear up after a Dask worker that was killed.
+"""`python -m zelda.worker.cluster.sweep FOLDER` clears up after a Dask worker that was killed.
 
-Nobody runs `zelda clean` on a cluster's machines, so the site's watchdog starts this.
+Nobody runs `zelda clean` on a cluster's machines, so the run's watchdog starts this.
 """
 
 import asyncio
@@ -9,21 +9,21 @@ import sys
 from pathlib import Path
 
 from zelda.process import execute
+from zelda.sandbox.container.engine import Engine
+from zelda.sandbox.container.source import PROJECT_LABEL
 from zelda.sandbox.detection import usable_engines
-from zelda.sandbox.engine import Engine
-from zelda.sandbox.source import PROJECT_LABEL
 from zelda.workspace.places import project_key, remove_tree, workspaces_folder
 
 
-def remove_files(site: Path) -> None:
-    remove_tree(workspaces_folder(project_key(site)))
-    remove_tree(site)
+def remove_files(folder: Path) -> None:
+    remove_tree(workspaces_folder(project_key(folder)))
+    remove_tree(folder)
 
 
-async def _remove_containers(site: Path) -> None:
+async def _remove_containers(folder: Path) -> None:
     for name in await usable_engines(execute):
         engine = Engine(name, execute, os.environ)
-        for resource in await engine.labelled(PROJECT_LABEL, project_key(site)):
+        for resource in await engine.labelled(PROJECT_LABEL, project_key(folder)):
             await engine.remove(resource)
 
 

@@ -1,4 +1,4 @@
-"""The functions that Dask is given. They import the agent SDK only where they run.
+"""These are the functions that Dask is given. They import the agent SDK only where they run.
 
 A worker of any version must be able to call `evaluate_there` and refuse, so its name and arguments
 never change. The others go through `Client.run`, which fills in `dask_worker`.
@@ -13,30 +13,31 @@ from distributed import Worker, get_worker
 import zelda
 
 
-async def evaluate_there(version: str, order: bytes) -> None:
-    from zelda.runs.cluster import other_version
+async def evaluate_there(version: str, assignment: bytes) -> None:
+    from zelda.runs.cluster import version_mismatch_error
 
     worker = get_worker()
     if version != zelda.__version__:
-        raise other_version(f"The worker {worker.name}", zelda.__version__, version)
+        raise version_mismatch_error(f"The worker {worker.name}", zelda.__version__, version)
     # The agent SDK takes a second to import, and Dask's heartbeat runs on this loop.
     attempt = await asyncio.to_thread(importlib.import_module, "zelda.worker.cluster.attempt")
-    await attempt.carry_out(pickle.loads(order), worker)
+    await asyncio.to_thread(attempt.load_agent)
+    await attempt.carry_out(pickle.loads(assignment), worker)
 
 
 def receive(token: str, offset: int, chunk: bytes, dask_worker: Worker) -> None:
-    from zelda.worker.cluster.site import site_for
+    from zelda.worker.cluster.remote_run import remote_run_for
 
-    site_for(token, dask_worker).receive(offset, chunk)
-
-
-async def open_site(token: str, brief: str, dask_worker: Worker) -> None:
-    from zelda.worker.cluster.site import site_for
-
-    await site_for(token, dask_worker).open(brief)
+    remote_run_for(token, dask_worker).receive(offset, chunk)
 
 
-async def close_site(token: str, dask_worker: Worker) -> None:
-    from zelda.worker.cluster.site import site_for
+async def open_remote_run(token: str, description: str, dask_worker: Worker) -> None:
+    from zelda.worker.cluster.remote_run import remote_run_for
 
-    await site_for(token, dask_worker).close()
+    await remote_run_for(token, dask_worker).open(description)
+
+
+async def close_remote_run(token: str, dask_worker: Worker) -> None:
+    from zelda.worker.cluster.remote_run import remote_run_for
+
+    await remote_run_for(token, dask_worker).close()

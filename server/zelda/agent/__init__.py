@@ -1,1 +1,0 @@
-"""A Claude Code session to a transcript, and the scripted model."""

@@ -1,0 +1,1 @@
+"""Holds the coding agents that Zelda can drive."""

@@ -1,0 +1,1 @@
+"""Holds all that Zelda knows about Claude Code."""

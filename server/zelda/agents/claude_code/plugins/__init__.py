@@ -1,0 +1,1 @@
+"""Brings the plugins that a project enables to Claude Code."""

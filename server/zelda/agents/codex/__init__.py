@@ -1,0 +1,1 @@
+"""Holds all that is known of Codex."""

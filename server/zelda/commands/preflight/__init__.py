@@ -1,0 +1,1 @@
+"""Holds all that is checked, estimated and asked before a run starts."""

@@ -1,0 +1,1 @@
+"""Turns what the schema refuses in a file into findings that a person can act on."""

@@ -1,1 +1,0 @@
-"""Findings, fixes, completion and hover, free of any protocol."""

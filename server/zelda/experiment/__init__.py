@@ -1,0 +1,1 @@
+"""Decides what a run compares, and what its results allow one to say."""

@@ -1,0 +1,1 @@
+"""Grades an agent's work. `grade.py` is the way in."""

@@ -1,0 +1,1 @@
+"""Runs a suite's commands on the work, and reads what they report."""

@@ -1,0 +1,1 @@
+"""Holds the checks that look beyond the schema. `collect.py` lists them all."""

@@ -1,0 +1,1 @@
+"""Check the projects' files as they change, and publish the findings."""

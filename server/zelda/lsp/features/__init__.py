@@ -1,0 +1,1 @@
+"""Each standard LSP feature has a file, whose `register` adds it to the server."""

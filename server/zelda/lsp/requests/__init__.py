@@ -1,0 +1,1 @@
+"""Answer Zelda's own commands and requests. `routes.py` lists them all."""

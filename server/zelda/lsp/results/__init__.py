@@ -1,0 +1,1 @@
+"""Watch the stored results, and show them in any editor."""

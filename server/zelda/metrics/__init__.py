@@ -1,1 +1,0 @@
-"""One module a metric, and the judge."""

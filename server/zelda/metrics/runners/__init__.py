@@ -1,1 +1,0 @@
-"""Readers of what test runners and linters print. They see it in blocks, and keep counts."""

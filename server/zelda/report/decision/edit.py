@@ -1,0 +1,33 @@
+"""Picks what to show of the edit that a comparison tested."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from zelda.experiment.differences import piece_differences
+from zelda.report.decision.summary import Summary
+from zelda.report.excerpts import FileExcerpt, diff_excerpts
+from zelda.workspace.patch import FileChange
+
+_TITLES = {"ref": "The edit", "none": "Your set-up"}
+
+
+@dataclass(frozen=True)
+class Edit:
+    title: str
+    files: list[FileExcerpt]
+    pieces: list[str]
+    """Where the text was not kept, these say which pieces differ and how."""
+
+
+def edit_of(summary: Summary, changes: Sequence[FileChange], lines: int) -> Edit | None:
+    comparison = summary.comparison
+    title = _TITLES.get(comparison.baseline.kind, "What differs in the set-up")
+    if comparison.piece:
+        return Edit("The piece", diff_excerpts(changes, lines, width=2000), []) if changes else None
+    if comparison.baseline.kind == "ref":
+        title += f", since {comparison.baseline.subject}"
+    if changes:
+        return Edit(title, diff_excerpts(changes, lines, width=2000), [])
+    pieces = piece_differences(comparison.baseline_trials[0], comparison.variant_trials[0]) or {}
+    named = [f"{piece} ({change})" for piece, change in pieces.items()]
+    return Edit(title, [], named) if named else None

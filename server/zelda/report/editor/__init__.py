@@ -1,0 +1,1 @@
+"""Words results for an editor's trees, tests, lenses and tabs."""

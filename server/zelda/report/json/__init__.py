@@ -1,0 +1,1 @@
+"""The JSON that programs rely on. Add to these models, but never rename or remove a key."""

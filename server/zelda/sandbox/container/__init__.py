@@ -1,0 +1,1 @@
+"""Runs evaluations in containers, on Docker or Podman."""

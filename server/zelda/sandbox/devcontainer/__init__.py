@@ -1,0 +1,1 @@
+"""Makes containers from a project's devcontainer.json."""

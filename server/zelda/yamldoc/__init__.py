@@ -1,0 +1,1 @@
+"""Reads YAML with the position of every key and value, and repairs text that does not parse."""
