@@ -1,4 +1,4 @@
-/** The language client for one server process, and how it shows what the server sends. */
+/** Makes the language client for one server process, and shows what the server sends. */
 
 import { homedir } from "node:os";
 import { commands, type LogOutputChannel, Uri, workspace } from "vscode";
@@ -16,7 +16,7 @@ import {
 
 import { dialog, notify, type Severity } from "./display";
 import { showFailure } from "./failure";
-import { PROJECT_FILES, saveFiles } from "./files";
+import { PROJECT_FILES, saveFiles, SETUP_FILES } from "./files";
 
 const CHECKED_FILES = [PROJECT_FILES, "**/test-*.{yaml,yml}", "**/RUN-*/run.yaml"];
 // CLAUDE.md can import any of them. The server knows which belong to a set-up.
@@ -38,10 +38,10 @@ export function createClient(
   const client: LanguageClient = new QuietClient(
     "zelda",
     "Zelda",
-    // Not in the workspace, where a version manager's shim would let its files choose the Python.
+    // In the workspace, a version manager's shim would let the files there choose the Python.
     { command: program, options: { cwd: homedir(), env } },
     {
-      documentSelector: [...CHECKED_FILES, MARKDOWN].map((pattern) => ({
+      documentSelector: [...CHECKED_FILES, ...SETUP_FILES, MARKDOWN].map((pattern) => ({
         scheme: "file",
         pattern,
       })),
@@ -64,7 +64,7 @@ export function createClient(
             if (command === "zelda.server.run" && workspace.isTrusted) {
               await saveFiles();
             }
-            // Not through `next`, which logs a failure in the library's own words as well.
+            // Calling `next` would log a failure in the library's own words as well.
             const request = { command, arguments: parameters };
             return (await client.sendRequest(ExecuteCommandRequest.type, request)) as unknown;
           } catch (error) {

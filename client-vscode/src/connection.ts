@@ -1,20 +1,28 @@
-/** The server as the views and commands see it: typed calls, and events that outlive a restart. */
+/** Gives the views and commands typed calls to the server, and events that outlive a restart. */
 
 import { EventEmitter, type ExtensionContext, type LogOutputChannel, workspace } from "vscode";
 import { ExecuteCommandRequest, type LanguageClient, State } from "vscode-languageclient/node";
 
 import { createClient } from "./client";
+import { takeNextStep } from "./commands/nextStep";
 import { showFailure } from "./failure";
 import { environmentWithKeys } from "./keys";
-import { type Commands, type InProject, type Requests, type Stored, ZeldaError } from "./protocol";
+import {
+  type Commands,
+  type Pressed,
+  type ProjectParams,
+  type Requests,
+  type ResultParams,
+  ZeldaError,
+} from "./protocol";
 import { Server } from "./server";
 
 export class Connection {
-  /** Also when the server starts or stops. */
+  /** This also fires when the server starts or stops. */
   readonly projectsChanged = new EventEmitter<void>();
-  readonly runsChanged = new EventEmitter<InProject>();
-  readonly runStarted = new EventEmitter<Stored>();
-  /** Until the next start. */
+  readonly runsChanged = new EventEmitter<ProjectParams>();
+  readonly runStarted = new EventEmitter<ResultParams>();
+  /** This stays true until the next start. */
   crashed = false;
   private readonly server: Server;
   private client: LanguageClient | undefined;
@@ -42,7 +50,7 @@ export class Connection {
 
   readonly fail = (error: unknown): void => void showFailure(error, this.log);
 
-  /** Only once by itself, so that a missing server is not reported for each file that is opened. */
+  /** Start only once, so that a missing server is not reported for each file that is opened. */
   readonly start = (): void => {
     if (!this.wanted) {
       this.wanted = true;
@@ -58,11 +66,18 @@ export class Connection {
     }
   }
 
+  /** A server gets the keys when it starts, so one that is still being installed will have them. */
+  readonly renewKeys = (): void => {
+    if (!this.server.locating) {
+      this.restart();
+    }
+  };
+
   stop(): Promise<void> {
     return this.server.stop();
   }
 
-  /** Comes before whatever a person asks for. */
+  /** Call this before whatever a person asks for. */
   async prepare(): Promise<void> {
     if (!workspace.isTrusted) {
       throw new ZeldaError(
@@ -75,15 +90,18 @@ export class Connection {
     await this.server.connect(true);
   }
 
-  async request<Name extends keyof Requests>(name: Name, parameters: Requests[Name][0]) {
+  async request<Name extends keyof Requests>(name: Name, parameters: Requests[Name]["params"]) {
     const client = await this.server.connect();
-    return client.sendRequest<Requests[Name][1]>(`zelda/${name}`, parameters);
+    return client.sendRequest<Requests[Name]["result"]>(`zelda/${name}`, parameters);
   }
 
-  async execute<Name extends keyof Commands>(name: Name, argument: Commands[Name][0]) {
+  async execute<Name extends keyof Commands>(name: Name, argument: Commands[Name]["params"]) {
     const client = await this.server.connect();
     const request = { command: `zelda.server.${name}`, arguments: [argument] };
-    return (await client.sendRequest(ExecuteCommandRequest.type, request)) as Commands[Name][1];
+    return (await client.sendRequest(
+      ExecuteCommandRequest.type,
+      request,
+    )) as Commands[Name]["result"];
   }
 
   /** Make a view's update safe to call often: one at a time, and one more for all that waited. */
@@ -114,12 +132,16 @@ export class Connection {
       }
     });
     client.onNotification("zelda/projectsChanged", changed);
-    client.onNotification("zelda/runsChanged", (project: InProject) => {
+    client.onNotification("zelda/runsChanged", (project: ProjectParams) => {
       this.runsChanged.fire(project);
     });
-    client.onNotification("zelda/runStarted", (run: Stored) => {
+    client.onNotification("zelda/runStarted", (run: ResultParams) => {
       this.runStarted.fire(run);
     });
+    client.onNotification("zelda/pressed", (button: Pressed) => {
+      takeNextStep(this, button).catch(this.fail);
+    });
+    client.onNotification("zelda/failed", this.fail);
     return (this.client = client);
   }
 }

@@ -1,5 +1,5 @@
 /**
- * Every notification, dialog and picker.
+ * Shows every notification, dialog and picker.
  *
  * Their text may come from a project or an agent. VS Code turns `[x](command:…)` in it into a link
  * that runs the command, and `$(x)` into an icon, so all of it passes through `inert`.
@@ -12,6 +12,8 @@ import {
   type QuickPickItem,
   window,
 } from "vscode";
+
+import { inEditorWords } from "./wording";
 
 export type Severity = "info" | "warning" | "error";
 
@@ -28,12 +30,12 @@ export function inert(text: string): string {
 
 /** Show a notification, and give the button that was pressed. */
 export async function notify(severity: Severity, text: string, ...buttons: string[]) {
-  return SHOW[severity](inert(text), ...buttons);
+  return SHOW[severity](inert(inEditorWords(text)), ...buttons);
 }
 
 /** Show a dialog, which unlike a notification keeps its line breaks and waits for an answer. */
 export async function dialog(severity: Severity, text: string, ...buttons: MessageItem[]) {
-  const [headline = "", ...detail] = inert(text).split("\n");
+  const [headline = "", ...detail] = inert(inEditorWords(text)).split("\n");
   return SHOW[severity](headline, { modal: true, detail: detail.join("\n").trim() }, ...buttons);
 }
 

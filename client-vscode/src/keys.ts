@@ -1,12 +1,14 @@
-/** API keys in VS Code's secret storage. They reach the server in its environment alone. */
+/** Keeps API keys in VS Code's secret storage. They reach the server only in its environment. */
 
 import { type SecretStorage, workspace } from "vscode";
 
 import { enter, notify, pick } from "./display";
+import { tick } from "./walkthrough";
 
 const KEYS = [
   { label: "ANTHROPIC_API_KEY", description: "for Anthropic's API" },
   { label: "ANTHROPIC_AUTH_TOKEN", description: "for a gateway" },
+  { label: "OPENAI_API_KEY", description: "for Codex" },
   { label: "PORTKEY_API_KEY", description: "for a judge behind Portkey" },
 ];
 
@@ -20,6 +22,7 @@ export async function setKey(secrets: SecretStorage): Promise<void> {
   const key = name && (await enter(`${name}, for VS Code's secret storage`, { password: true }));
   if (name && key) {
     await secrets.store(name, key);
+    tick("key");
     void notify("info", `${name} is stored. Runs that you start in VS Code use it.`);
   }
 }

@@ -1,15 +1,29 @@
 /** Finds the `zelda-lsp` program: the configured one, the one on PATH, or the extension's own. */
 
 import { isAbsolute, resolve } from "node:path";
-import { workspace } from "vscode";
+import { type ExtensionContext, workspace } from "vscode";
 
 import type { Attempt } from "./install/attempt";
 import { ownServer } from "./install/ownServer";
 import { expandHome, findOnPath, isProgram } from "./install/programs";
+import { WITH_CODEX } from "./install/wheel";
 import { ZeldaError } from "./protocol";
 
 export async function locateServer(attempt: Attempt): Promise<string> {
   return fromSetting() ?? findOnPath("zelda-lsp")[0] ?? (await ownServer(attempt));
+}
+
+/** Have the extension's own environment include Codex from the next start of the server on. */
+export async function wantCodex(context: ExtensionContext): Promise<void> {
+  const theirs = fromSetting() ?? findOnPath("zelda-lsp")[0];
+  if (theirs) {
+    throw new ZeldaError(
+      "SERVER_NOT_FOUND",
+      `The extension did not install ${theirs}, and leaves it alone`,
+      "Install that Zelda again with its extra `codex`, then restart the server.",
+    );
+  }
+  await context.globalState.update(WITH_CODEX, true);
 }
 
 function fromSetting(): string | undefined {

@@ -1,4 +1,4 @@
-/** The life of the server process: started on demand, and again after a crash or a change. */
+/** Starts the server process on demand, and again after a crash or a change. */
 
 import { homedir } from "node:os";
 import type { ExtensionContext, LogOutputChannel } from "vscode";
@@ -48,6 +48,11 @@ export class Server {
     return this.current.client;
   }
 
+  /** This is true while the server is looked for or installed. */
+  get locating(): boolean {
+    return this.current?.attempt.locating ?? false;
+  }
+
   /** Stop the server, or the installation that is under way. */
   stop(): Promise<void> {
     if (this.current) {
@@ -62,6 +67,7 @@ export class Server {
 
   private async start(attempt: Attempt, forget: () => void): Promise<LanguageClient> {
     const program = await locateServer(attempt);
+    attempt.locating = false;
     this.log.info(`Starting ${program}`);
     let running = false;
     const client = await this.create(program, () => {

@@ -26,11 +26,16 @@ SETTINGS = {
     "security.workspace.trust.startupPrompt": "never",
     "telemetry.telemetryLevel": "off",
     "terminal.integrated.gpuAcceleration": "off",  # A canvas has no text to read.
+    "testing.automaticallyOpenTestResults": "neverOpen",  # The panel would move what is clicked.
     "workbench.hover.delay": 3_600_000,  # A tooltip under the resting pointer would take clicks.
+    "workbench.quickOpen.closeOnFocusLost": False,  # A view that opens late takes the focus.
     "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }
+# A code-server window is a remote one, so these belong in the remote machine's settings. Among the
+# user's settings they work only until VS Code has read their scope from the extension.
+MACHINE_SETTINGS = {"zelda.serverPath", "zelda.pythonPath"}
 
 
 def command(profile: Path, extensions: Path) -> list[str]:
@@ -57,6 +62,14 @@ def install(vsix: Path, profile: Path, extensions: Path) -> None:
     )
 
 
+def write_settings(profile: Path, settings: Mapping[str, object]) -> None:
+    machines = {name: value for name, value in settings.items() if name in MACHINE_SETTINGS}
+    users = {name: value for name, value in settings.items() if name not in machines}
+    for folder, values in (("Machine", machines), ("User", users)):
+        (profile / folder).mkdir(parents=True)
+        (profile / folder / "settings.json").write_text(json.dumps(values))
+
+
 @contextmanager
 def serve(
     profile: Path,
@@ -66,8 +79,7 @@ def serve(
     trusted: bool,
 ) -> Iterator[tuple[str, psutil.Process]]:
     """Give code-server's address and process. It ends with everything below it."""
-    (profile / "User").mkdir(parents=True)
-    (profile / "User" / "settings.json").write_text(json.dumps({**SETTINGS, **settings}))
+    write_settings(profile, {**SETTINGS, **settings})
     log = profile / "code-server.log"
     with log.open("w") as output:
         process = psutil.Popen(
@@ -113,9 +125,3 @@ def browse() -> Iterator[Page]:
             yield browser.new_page(viewport={"width": 1200, "height": 720})
         finally:
             browser.close()
-
-
-def wait_until_restored(page: Page) -> None:
-    """VS Code registers log channels in idle time, and until then drops a request to show one."""
-    mark = "code/didCreateWorkbenchContributions/3"
-    page.wait_for_function("mark => performance.getEntriesByName(mark).length", arg=mark)

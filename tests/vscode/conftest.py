@@ -30,7 +30,7 @@ def extensions(tmp_path_factory) -> Path:
 @pytest.fixture
 def project(tmp_path) -> Path:
     """A copy of the demo project, whose suite is `basket`."""
-    demo = REPOSITORY / "server" / "zelda" / "operations" / "demo_project"
+    demo = REPOSITORY / "server" / "zelda" / "commands" / "authoring" / "demo_project"
     return shutil.copytree(demo, tmp_path / "shop", ignore=shutil.ignore_patterns("__pycache__"))
 
 
@@ -49,7 +49,6 @@ def open_editor(extensions, machine, tmp_path):
             stack.callback(page.screenshot, path=tmp_path / "last-screen.png")
             editor = Editor(page, process)
             editor.load(f"{address}?folder={folder}")
-            code_server.wait_until_restored(page)
             return editor
 
         yield open_editor

@@ -2,6 +2,8 @@
 
 import re
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import psutil
@@ -11,6 +13,14 @@ from playwright.sync_api import TimeoutError as PlaywrightTimeout
 # Generous, because CI runs other tests on the same two cores. A passing test never waits it out.
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
+# How long to look at a palette, a menu or a hover before opening it afresh.
+GLANCE_MS = 3000
+STATE_ICONS = {
+    "Running": "loading",
+    "Passed": "testing-passed-icon",
+    "Failed": "testing-failed-icon",
+    "Errored": "testing-error-icon",
+}
 
 
 @dataclass(frozen=True)
@@ -22,30 +32,48 @@ class Editor:
         self.page.set_default_timeout(PATIENCE_MS)
         self.page.goto(url)
         expect(self.page.locator(".explorer-folders-view .monaco-list-row").first).to_be_visible()
+        self._wait_until_restored()
+
+    def _wait_until_restored(self) -> None:
+        """VS Code sets up views and log channels in idle time, and drops requests until then."""
+        mark = "code/didCreateWorkbenchContributions/3"
+        self.page.wait_for_function("mark => performance.getEntriesByName(mark).length", arg=mark)
 
     def command(self, title: str) -> None:
         self._quick_open(f">{title}", title)
 
     def open(self, name: str) -> None:
         self._quick_open(name, name)
-        expect(
-            self.page.locator(f".editor-instance .monaco-editor[data-uri$='{name}']")
-        ).to_be_visible()
+        # The file is drawn before it has the keyboard.
+        focused = f".editor-instance .monaco-editor.focused[data-uri$='{name}']"
+        expect(self.page.locator(focused)).to_be_visible()
 
     def _quick_open(self, query: str, label: str) -> None:
-        # The palette lists what existed when it opened, and extensions load after the workbench.
-        deadline = time.monotonic() + PATIENCE_MS / 1000
+        def search() -> None:
+            self.press("F1")
+            self.page.locator(".quick-input-box input").fill(query, timeout=GLANCE_MS)
+
+        # A label without a highlight is from before the query, and its row is about to be reused.
+        match = self._choice(label).filter(has=self.page.locator(".highlight"))
+        self._open_until_shown(search, match)
+        match.click()
+
+    def _open_until_shown(self, open_it: Callable[[], None], wanted: Locator) -> None:
+        """Open a palette, a menu or a hover until it holds what is wanted.
+
+        Each of them shows what existed when it opened and never updates, so waiting is not enough.
+        """
+        deadline, glance = time.monotonic() + PATIENCE_MS / 1000, GLANCE_MS
         while True:
             try:
-                self.press("F1")
-                self.page.locator(".quick-input-box input").fill(query, timeout=3000)
-                self._choice(label).wait_for(timeout=3000)
-                break
+                open_it()
+                wanted.first.wait_for(timeout=glance)
+                return
             except PlaywrightTimeout:
                 if time.monotonic() > deadline:
                     raise
                 self.press("Escape")
-        self.choose(label)
+                glance *= 2  # A busy machine may simply need longer.
 
     def choices(self, placeholder: str) -> Locator:
         """The labels in the picker that has this placeholder."""
@@ -67,6 +95,17 @@ class Editor:
             self.page.keyboard.press("ArrowDown")
         self.page.keyboard.press("End")
 
+    def quick_fix(self, line: int, title: str) -> Locator:
+        """Open a line's quick fixes until this one is among them, and give it."""
+
+        def ask() -> None:
+            self.go_to_line_end(line)
+            self.command("Quick Fix...")
+
+        offer = self.page.locator(".action-widget .monaco-list-row", has_text=title)
+        self._open_until_shown(ask, offer)
+        return offer
+
     def press(self, *keys: str) -> None:
         for key in keys:
             self.page.keyboard.press(key)
@@ -78,8 +117,15 @@ class Editor:
     def underlines(self) -> Locator:
         return self.page.locator(".editor-instance .squiggly-error")
 
-    def hover_over_underline(self) -> Locator:
-        self.underlines.first.hover(force=True)
+    def hover_over(self, target: Locator, text: str, position=None) -> Locator:
+        """Point at something in the editor until the hover has this text, and give the hover."""
+
+        def point() -> None:
+            self.page.mouse.move(0, 0)
+            # An underline lies behind the text, so Playwright would wait for it to be uncovered.
+            target.first.hover(force=True, position=position)
+
+        self._open_until_shown(point, self.hover.filter(has_text=text))
         return self.hover
 
     @property
@@ -99,7 +145,19 @@ class Editor:
         return self.page.locator(".suggest-widget.visible .monaco-list-row .label-name")
 
     def notification(self, text: str | re.Pattern[str]) -> Locator:
-        return self.page.locator(".notification-toast").filter(has_text=text)
+        """While the list under the bell is open, a new one appears there and gets no toast."""
+        places = ".notification-toast, .notifications-center.visible .notification-list-item"
+        return self.page.locator(places).filter(has_text=text)
+
+    def earlier_notification(self, text: str) -> Locator:
+        """Look under the bell, because a toast hides itself after ten seconds.
+
+        A list that is opened before the message has come may close again by itself.
+        """
+        listed = self.page.locator(".notifications-center.visible .notification-list-item")
+        message = listed.filter(has_text=text)
+        self._open_until_shown(lambda: self.command("Notifications: Show Notifications"), message)
+        return message
 
     @property
     def dialog(self) -> Locator:
@@ -135,7 +193,9 @@ class Editor:
         return self.page.locator(".test-explorer-tree .monaco-list-row").filter(has_text=label)
 
     def expect_state(self, label: str, state: str) -> None:
-        expect(self.test(label).first).to_have_attribute("aria-label", re.compile(f"[(]{state}[)]"))
+        """Look at the icon, because VS Code does not always renew the row's spoken label."""
+        icon = self.test(label).first.locator(".computed-state")
+        expect(icon).to_contain_class(f"codicon-{STATE_ICONS[state]}")
 
     def run_test(self, label: str, profile: str | None = None) -> None:
         row = self.test(label).first
@@ -167,9 +227,10 @@ class Editor:
         return self.page.locator(".customview-tree .monaco-list-row").filter(has_text=text)
 
     def context_menu(self, on: Locator, title: str) -> None:
-        on.click(button="right")
         item = self.page.get_by_role("menuitem", name=title)
+        self._open_until_shown(lambda: on.click(button="right"), item)
         item.hover()
+        expect(item).to_be_focused()
         self.press("Enter")
 
     def status(self, text: str) -> Locator:
@@ -187,10 +248,14 @@ class Editor:
     def terminal(self) -> Locator:
         return self.page.locator(".terminal-wrapper.active .xterm-rows")
 
+    def type_in_terminal(self, text: str) -> None:
+        self.page.locator(".terminal-wrapper.active textarea").press_sequentially(text)
+
     def reload(self) -> None:
         """VS Code restores neither a transcript nor the Testing view."""
         with self.page.expect_event("load"):
             self.command("Developer: Reload Window")
+        self._wait_until_restored()
 
     @property
     def diff(self) -> Locator:
@@ -202,11 +267,13 @@ class Editor:
         ).first.click()
 
     def language_servers(self) -> list[psutil.Process]:
-        return [
-            child
-            for child in self.process.children(recursive=True)
-            if any(word.endswith("/zelda-lsp") for word in child.cmdline())
-        ]
+        parents = {}
+        for child in self.process.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                if any(word.endswith("/zelda-lsp") for word in child.cmdline()):
+                    parents[child] = child.parent()
+        # A program that a server is starting has the server's command line for a moment.
+        return [child for child, parent in parents.items() if parent not in parents]
 
 
 def press_button(within: Locator, title: str) -> None:

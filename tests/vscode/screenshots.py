@@ -16,7 +16,6 @@ SETTINGS = {
     "breadcrumbs.enabled": False,
     "editor.occurrencesHighlight": "off",
     "editor.fontSize": 13,
-    "testing.automaticallyOpenTestResults": "neverOpen",
     "window.commandCenter": False,
     "window.title": "Zelda",
     "workbench.colorTheme": "Dark Modern",
@@ -33,18 +32,21 @@ def take(editor, name):
 
 def play(editor):
     editor.command("Zelda: Try the demo")
-    expect(editor.lens("edit was better")).to_be_visible()
+    expect(editor.lens("this edit, keep")).to_be_visible(timeout=240_000)
     editor.page.set_viewport_size({"width": 1280, "height": 520})
     editor.widen_side_bar(100)
     editor.fold_test_explorer()
     take(editor, "effect")
 
-    editor.press("Control+1", "Control+End", "ArrowUp", "Control+Shift+K")  # Deletes the edit.
-    editor.command("File: Save")
+    editor.line("no float ever").click()
+    editor.press("Control+Shift+K")  # Without this rule, the last picture's trial fails.
+    expect(editor.line("no float ever")).to_have_count(0)
+    editor.press("Control+S")
+    expect(editor.page.locator(".tab.dirty")).to_have_count(0)  # Or closing it would ask.
     editor.command("View: Close All Editors")
-    editor.row("basket #1 (ref:HEAD)").click()
+    editor.row("basket #1 (before)").click()
     editor.command("View: New Editor Group to the Right")
-    editor.context_menu(editor.row("basket #1 (ref:HEAD)"), "Show changes")
+    editor.context_menu(editor.row("basket #1 (before)"), "Show changes")
     take(editor, "runs")
 
     editor.command("View: Close All Editor Groups")
@@ -68,7 +70,11 @@ def main():
         address, process = stack.enter_context(serving)
         editor = Editor(stack.enter_context(code_server.browse()), process)
         editor.load(f"{address}?folder={write(folder / 'empty', {'notes.txt': ''})}")
-        play(editor)
+        try:
+            play(editor)
+        except BaseException:
+            editor.page.screenshot(path=CLIENT / "dist/last-screen.png")
+            raise
 
 
 if __name__ == "__main__":

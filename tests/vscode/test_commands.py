@@ -1,6 +1,7 @@
 """The commands, from the palette to what is stored."""
 
 import json
+import os
 import re
 import shutil
 from contextlib import suppress
@@ -11,9 +12,11 @@ import yaml
 from playwright.sync_api import expect
 
 from tests.machine import LOCAL, commit_all, eventually, write
+from tests.past_sessions import have_session
 from tests.vscode.editor import press_button
+from zelda.config.project import DEMO_MARK
 
-pytestmark = [pytest.mark.surroundings, pytest.mark.flaky(reruns=1)]
+pytestmark = pytest.mark.surroundings
 
 
 def set_backend(project, backend) -> int:
@@ -33,7 +36,9 @@ def stored_results(project):
 
 
 def files_with(text, folder):
-    for file in filter(Path.is_file, folder.rglob("*")):
+    # Unlike Path.rglob, os.walk passes over a folder that vanishes.
+    paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    for file in filter(Path.is_file, paths):
         with suppress(FileNotFoundError):  # VS Code is still running.
             if text.encode() in file.read_bytes():
                 yield file
@@ -46,9 +51,8 @@ def test_fix_a_mistake_run_the_suite_and_read_the_result(open_editor, project, m
     editor.open("zelda.config.yaml")
 
     expect(editor.underlines).to_have_count(1)
-    expect(editor.hover_over_underline()).to_contain_text(
-        "execution.backend must be 'container' or 'local'"
-    )
+    hover = editor.hover_over(editor.underlines, "execution.backend")
+    expect(hover).to_contain_text("execution.backend must be 'container' or 'local'")
 
     editor.go_to_line_end(line)
     editor.press("Control+Backspace", "Control+Space")
@@ -66,6 +70,11 @@ def test_fix_a_mistake_run_the_suite_and_read_the_result(open_editor, project, m
     expect(editor.preview).to_contain_text("passed")
     [result] = stored_results(project)
     assert (result["status"], result["outcome"]) == ("done", "passed")
+
+    # If the only project is the demo, a new suite has no place yet.
+    write(project, {DEMO_MARK: ""})
+    editor.command("Zelda: New suite")
+    expect(editor.notification("no zelda.config.yaml")).to_contain_text("Initialise project")
 
 
 def test_without_a_runtime_the_fallback_is_reported_and_asked_about(open_editor, project, machine):
@@ -99,8 +108,19 @@ def test_from_an_empty_folder_to_a_run_with_a_stored_key(open_editor, project, m
     fix = {"basket.py": "FIXED = True\n", "test_fix.py": "from basket import FIXED\n"}
     commit_all(write(project, fix), "Fix the crash with an empty basket")
     model = machine.serve(judge=[{"verdict": "pass", "quote": "Done."}])
+    have_session(machine, project, "Hello")
+    earlier = len(model.requests)
     key = machine.env.pop("ANTHROPIC_API_KEY")
     editor = open_editor(project)
+
+    editor.command("Zelda: Check the set-up")
+    press_button(editor.notification("No problems found"), "Audit past sessions")
+    expect(editor.text).to_contain_text("1 session")
+    editor.page.screenshot(path=tmp_path / "audit.png")
+    editor.command("Zelda: Detect runtime")
+    expect(editor.dialog).to_contain_text("Something keeps suites of shop from running")
+    editor.page.screenshot(path=tmp_path / "runtime.png")
+    press_button(editor.dialog, "Close")
 
     editor.command("Zelda: Run suite")
     press_button(editor.notification("no zelda.config.yaml"), "Initialise project")
@@ -110,7 +130,7 @@ def test_from_an_empty_folder_to_a_run_with_a_stored_key(open_editor, project, m
     expect(editor.text).to_contain_text("test_fix.py")
     editor.command("Zelda: New suite")
     expect(editor.page.get_by_text("The suite's name").first).to_be_visible()
-    editor.answer("blank")
+    editor.answer("Blank!")
     expect(editor.text).to_contain_text("Describe the task here")
 
     (project / "zelda.config.yaml").write_text(LOCAL)
@@ -125,6 +145,6 @@ def test_from_an_empty_folder_to_a_run_with_a_stored_key(open_editor, project, m
     editor.choose("blank")
     expect(editor.status("blank ").filter(has_not_text="error")).to_be_visible()
 
-    assert model.requests[0].headers["x-api-key"] == key
+    assert model.requests[earlier].headers["x-api-key"] == key
     eventually(lambda: list(files_with("from the editor's secret storage", tmp_path)))
     assert list(files_with(key, tmp_path)) == []

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-pytestmark = [pytest.mark.surroundings, pytest.mark.flaky(reruns=1)]
+pytestmark = pytest.mark.surroundings
 
 SUITE = """\
 prompt: Round the total.
@@ -30,6 +30,7 @@ def test_a_suite_is_explained_and_its_lens_saves_it_and_reports_errors(open_edit
     editor.go_to_line_end(5)
     editor.type("ish")
     editor.press("Escape")
+    expect(editor.underlines).to_have_count(1)
     editor.lens("Run suite").click()
     message = editor.notification("execution.taskSize must be")
     expect(message.get_by_role("button", name="Show log")).to_be_visible()

@@ -12,10 +12,11 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.machine import eventually, write
+from tests.agents.contract import project_for, serve
+from tests.machine import eventually, tested_by, write
 from tests.vscode.editor import press_button
 
-pytestmark = [pytest.mark.surroundings, pytest.mark.flaky(reruns=1)]
+pytestmark = pytest.mark.surroundings
 
 QUESTION = "Install Zelda's language server?"
 PROGRESS = "Installing Zelda"
@@ -98,11 +99,11 @@ def test_the_first_activation_asks_once_and_installs(
     )
     editor = open_editor(project, trusted=False)
 
-    question = editor.notification(QUESTION)
+    question = editor.earlier_notification(QUESTION)
     expect(question).to_contain_text(re.compile(r"downloads about \d+ MB.*zelda-eval\.zelda"))
     press_button(question, "Install")
-    editor.open("zelda.config.yaml")
     expect(editor.notification(f"{PROGRESS}: unpacking")).to_be_visible(timeout=INSTALL_MS)
+    editor.open("zelda.config.yaml")
     expect(editor.underlines).to_have_count(1, timeout=INSTALL_MS)
     expect(editor.notification("")).to_have_count(0)
     assert times_logged(tmp_path, "Successfully installed") == 1
@@ -120,6 +121,10 @@ def test_the_first_activation_asks_once_and_installs(
     # The base Python vanishes. The earlier yes still holds, until the user cancels.
     (own / "bin/python").unlink()
     (own / "bin/python").symlink_to(tmp_path / "gone")
+    # Creating the environment never ends, so that the step is still there to be cancelled.
+    machine.stand_in(
+        "python3", f'case "$*" in *"-m venv"*) exec sleep 500; esac; exec {PYTHON} "$@"'
+    )
     editor.load(editor.page.url)
     press_button(editor.notification(f"{PROGRESS}: creating an environment"), "Cancel")
     eventually(lambda: environments(storage) == [own, recent])
@@ -127,7 +132,30 @@ def test_the_first_activation_asks_once_and_installs(
     assert not started.exists()
 
 
-def test_each_obstacle_is_reported_with_its_remedy(storage, open_editor, project, machine):
+def test_codex_is_installed_once_a_run_needs_it(storage, open_editor, machine, tmp_path):
+    real_python(machine)
+    machine.env |= {**index_of_this_machine(), "PIP_COMPILE": "0"}
+    serve(machine, only="codex")
+    editor = open_editor(project_for(machine, "codex", {"zelda/test-a.yaml": tested_by("true")}))
+    press_button(editor.earlier_notification(QUESTION), "Install")
+    editor.open("test-a.yaml")
+    editor.lens("Run suite").click(timeout=INSTALL_MS)
+
+    missing = editor.notification("Codex is not installed")
+    expect(missing).to_contain_text("MB on disk")
+    press_button(missing, "Install Codex")
+    expect(editor.notification(PROGRESS)).to_be_visible()
+    expect(editor.notification(PROGRESS)).to_have_count(0, timeout=INSTALL_MS)
+    editor.command("Zelda: Run suite")
+    editor.choose("a")
+
+    expect(editor.status("a passed")).to_be_visible()
+    assert times_logged(tmp_path, "Successfully installed") == 2
+
+
+def test_each_obstacle_is_reported_with_its_remedy(
+    storage, open_editor, project, machine, tmp_path
+):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         machine.env |= {
@@ -137,7 +165,7 @@ def test_each_obstacle_is_reported_with_its_remedy(storage, open_editor, project
         }
         editor = open_editor(project)
 
-        press_button(editor.notification(QUESTION), "Install")
+        press_button(editor.earlier_notification(QUESTION), "Install")
         expect(editor.notification("found no Python")).to_contain_text("set zelda.pythonPath")
 
         python_with(machine, "sys.version_info = (3, 9, 18)")
@@ -151,15 +179,27 @@ def test_each_obstacle_is_reported_with_its_remedy(storage, open_editor, project
             f"sudo apt install python3.{sys.version_info.minor}-venv"
         )
 
-        real_python(machine)
+        # A key is stored while the environment is being made, and the install goes on.
+        go_on = machine.folder / "go-on"
+        wait = f"until [ -e {go_on} ]; do sleep 0.1; done"
+        machine.stand_in("python3", f'case "$*" in *"-m venv"*) {wait}; esac; exec {PYTHON} "$@"')
         editor.command("Zelda: Detect runtime")
-        expect(editor.notification("cannot reach the package index")).to_contain_text("proxy")
+        expect(editor.notification(f"{PROGRESS}: creating an environment")).to_be_visible()
+        editor.command("Zelda: Set API key")
+        editor.choose("ANTHROPIC_API_KEY")
+        expect(editor.page.get_by_text("for VS Code's secret storage").first).to_be_visible()
+        editor.answer("a-dummy-key")
+        expect(editor.notification("is stored")).to_be_visible()
+        go_on.touch()
+        unreachable = editor.notification("cannot reach the package index")
+        expect(unreachable).to_contain_text(machine.env["PIP_INDEX_URL"], timeout=INSTALL_MS)
+    assert times_logged(tmp_path, f" in {storage}") == 1
     assert environments(storage) == []
 
 
 def test_a_no_holds_until_a_command_is_used(storage, open_editor, project, tmp_path):
     editor = open_editor(project)
-    press_button(editor.notification(QUESTION), "Don't install")
+    press_button(editor.earlier_notification(QUESTION), "Don't install")
     eventually(lambda: times_logged(tmp_path, "is not installed") == 1)
 
     editor.load(editor.page.url)

@@ -7,19 +7,22 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
-from tests.machine import DONE, bash, commit_all, suite, tested_by, write
+from tests.machine import DONE, bash, commit_all, eventually, suite, tested_by, write
 from tests.vscode.editor import press_button
 
-pytestmark = [pytest.mark.surroundings, pytest.mark.flaky(reruns=1)]
+pytestmark = pytest.mark.surroundings
 
 ALIVE = "[go](command:workbench.action.files.newUntitledFile) ![i](https://x.invalid/i.png) "
 ALIVE += "<img src=x onerror=alert(1)><script>alert(1)</script> $(bug)"
 MONEY = "\n## Money\nNow no float ever holds a price.\n"
 
 
-def middle(locator):
-    box = locator.bounding_box()
-    return box["y"] + box["height"] / 2
+def are_level(*locators):
+    boxes = [locator.bounding_box() for locator in locators]
+    if None in boxes:  # One of them is being redrawn.
+        return False
+    middles = [box["y"] + box["height"] / 2 for box in boxes]
+    return max(middles) - min(middles) <= 5
 
 
 def test_a_failing_criterion_shows_on_its_line_as_text(open_editor, project, machine):
@@ -28,22 +31,24 @@ def test_a_failing_criterion_shows_on_its_line_as_text(open_editor, project, mac
     script["agent"][-1] = {"say": ALIVE}
     script["judge"][1]["reason"] = f"A float. {ALIVE}"
     machine.serve(agent=script["agent"], judge=script["judge"])
-    editor = open_editor(project, settings={"testing.automaticallyOpenTestResults": "neverOpen"})
+    editor = open_editor(project)
     editor.open("test-basket.yaml")
     editor.show_tests()
     editor.test("basket").click()
     editor.command("Test: Run All Tests")
+    expect(editor.dialog).to_contain_text(re.compile(r"Start 2 evaluations.*\$", re.DOTALL))
+    press_button(editor.dialog, "Run")
 
     message = editor.message("A float.")
     expect(message).to_contain_text("“(100 - percent) / 100”")
-    assert middle(message) == pytest.approx(middle(editor.line("whole number")), abs=5)
+    eventually(lambda: are_level(message, editor.line("whole number")))
     editor.expect_state("takes its percentage", "Passed")
     editor.expect_state("whole number", "Failed")
     editor.expect_state("broken", "Errored")
 
-    editor.line("whole number").hover(position={"x": 90, "y": 8})
-    expect(editor.hover).to_contain_text("[go](command:workbench")
-    expect(editor.hover.locator("a[data-href], img, script, .codicon-bug")).to_have_count(0)
+    hover = editor.hover_over(editor.line("whole number"), "A float.", {"x": 90, "y": 8})
+    expect(hover).to_contain_text("[go](command:workbench")
+    expect(hover.locator("a[data-href], img, script, .codicon-bug")).to_have_count(0)
 
     editor.fold_test_explorer()
     expect(editor.row("1 failed, 1 error")).to_be_visible()  # Until then its rows are redrawn.
@@ -55,15 +60,22 @@ def test_a_failing_criterion_shows_on_its_line_as_text(open_editor, project, mac
     editor.context_menu(editor.row("basket #1"), "Show changes")
     expect(editor.diff).to_contain_text("(100 - percent) / 100")
     expect(editor.diff).to_contain_text("A shopping basket")
+    basket = (project / "basket.py").read_text()
+    write(project, {"basket.py": basket.replace("- percent", "- percent  # Mine.")})
     editor.context_menu(editor.row("basket #1"), "Apply changes")
-    press_button(editor.dialog, "Apply")
+    press_button(editor.dialog, "Merge")
     expect(editor.notification("Applied the changes")).to_be_visible()
+    expect(editor.lens("Accept Incoming Change")).to_be_visible()
     assert "/ 100" in (project / "basket.py").read_text()
 
     editor.context_menu(editor.row("basket #1"), "Open a shell")
     expect(editor.terminal).to_contain_text("A shell in the workspace")
-    editor.type("git status --short\n")
+    editor.type_in_terminal("git status --short\n")
     expect(editor.terminal).to_contain_text("M basket.py")
+
+    editor.reload()
+    editor.open("test-basket.yaml")
+    expect(editor.message("A float.")).to_be_visible()
 
 
 def test_one_click_says_whether_an_edit_helped(open_editor, project, machine):
@@ -77,16 +89,23 @@ def test_one_click_says_whether_an_edit_helped(open_editor, project, machine):
 
     editor.press("Control+End")
     editor.type(MONEY)  # It is not saved: the click has to do that.
-    editor.lens("Did this edit help?").click()
-    expect(editor.dialog).to_contain_text(re.compile("Start 8 evaluations.*cost", re.DOTALL))
+    expect(editor.lens("Test without this section")).to_have_count(2)
+    editor.lens("Did this edit help?").dblclick()
+    expect(editor.dialog).to_contain_text(re.compile(r"Start 8 evaluations.*\$", re.DOTALL))
     press_button(editor.dialog, "Run")
     expect(editor.status("/8 done")).to_be_visible()
-    expect(editor.notification("better against ref:HEAD. 4/4 passed against 0/4")).to_be_visible()
-    expect(editor.lens("loaded in 4/4 · edit was better: +100 points")).to_have_count(1)
+    # VS Code drops a pending refresh of the lenses when the text loses the focus, so these come
+    # before the click.
+    expect(editor.lens("your edit, keep")).to_be_visible()
+    expect(editor.lens("loaded in 4/4 · this edit")).to_have_count(1)
+    advice = editor.earlier_notification("0/4 passed before, and 4/4 with your edit")
+    press_button(advice, "Open Source Control")
+    expect(editor.page.locator(".part.sidebar")).to_contain_text("Source Control")
+    expect(editor.notification("could not be saved")).to_have_count(0)
 
     editor.line("Now no float").click()
     editor.type(" Ever.")
-    expect(editor.lens("stale: edit was better")).to_have_count(1)
+    expect(editor.lens("stale: this edit")).to_have_count(1)
     write(project, {".vscode/settings.json": '{"zelda.showResults": false}'})
     expect(editor.lens("")).to_have_count(0)
 
@@ -117,6 +136,8 @@ def test_a_terminals_run_outlives_a_reload_and_is_stopped_and_resumed(open_edito
 
     gates[1].touch()
     editor.context_menu(editor.row(run), "Resume")
+    expect(editor.dialog).to_contain_text("$")
+    press_button(editor.dialog, "Run")
     expect(editor.row(run)).to_contain_text("slow passed")
     editor.expect_state("slow", "Passed")
 
@@ -132,12 +153,16 @@ def test_two_projects_in_one_window_keep_apart(open_editor, project, machine, tm
     machine.serve()
     editor = open_editor(commit_all(tmp_path / "monorepo"))
     editor.open("CLAUDE.md")
-    expect(editor.lens("Test without this section")).to_have_count(4)
+    expect(editor.lens("Test without this section")).to_have_count(6)
     editor.show_tests()
 
     editor.run_test("api", "Run with trials…")
     expect(editor.page.get_by_text("How many trials").first).to_be_visible()
     editor.answer("2")
+    press_button(editor.dialog, "Run")
+    editor.expect_state("api", "Passed")
+    editor.run_test("api", "Compare with HEAD")
+    expect(editor.notification("nothing to compare")).to_be_visible()
     editor.expect_state("api", "Passed")
     editor.run_test("web")
     expect(editor.status("0/1 done")).to_be_visible()

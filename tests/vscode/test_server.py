@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.machine import commit_all, git
 from tests.vscode.editor import press_button
 
-pytestmark = [pytest.mark.surroundings, pytest.mark.flaky(reruns=1)]
+pytestmark = pytest.mark.surroundings
 
 MISTAKE = "execution:\n  backend: docker\n"
 
@@ -27,6 +27,14 @@ def test_a_missing_server_is_reported_as_text_with_a_remedy(open_editor, project
     expect(message).to_contain_text("Set it to the path of zelda-lsp")
     expect(message).to_contain_text("command:workbench.action")
     expect(message.locator(".notification-list-item-message a")).to_have_count(0)
+
+    # Any change of a setting makes VS Code hand them all to the extension anew.
+    editor.command("Notifications: Clear All Notifications")
+    editor.command("View: Toggle Minimap")
+    editor.open("basket.py")
+    expect(editor.page.locator(".editor-instance .minimap")).to_be_visible()
+    editor.command("Zelda: Detect runtime")
+    expect(message).to_be_visible()
 
 
 def test_a_server_that_fails_to_start_is_reported_once(open_editor, project, tmp_path):
@@ -87,6 +95,8 @@ def test_granting_trust_lets_the_commands_work(open_editor, project):
     editor.command("Zelda: Detect runtime")
     press_button(editor.notification("untrusted workspace"), "Manage trust")
     editor.trust_workspace()
+    # Trust restarts the server, and only a trusted server names the backend.
+    expect(editor.status("Zelda: local")).to_be_visible()
 
     editor.command("Zelda: Detect runtime")
     expect(editor.dialog).to_contain_text("Backend: local")

@@ -1,23 +1,21 @@
-/** Commands that make a project or a suite. */
+/** These commands make a project or a suite. */
 
-import { Uri, window, workspace } from "vscode";
+import { commands, Uri, window, workspace } from "vscode";
 
 import { enter, notify, openProgress, pick } from "../display";
-import { saveFiles } from "../files";
-import { ZeldaError } from "../protocol";
+import { chooseFolder, saveFiles } from "../files";
+import type { Project } from "../protocol";
+import { showText } from "../views/documents";
+import { suiteName } from "../wording";
 import type { Context } from "./context";
-import { inTerminal } from "./terminal";
+import { verify } from "./keyless";
 
 export async function initialise({ zelda, projects }: Context): Promise<void> {
-  const folders = (workspace.workspaceFolders ?? []).map(({ name, uri }) => ({ label: name, uri }));
-  if (folders.length === 0) {
-    throw new ZeldaError("NO_FOLDER", "No folder is open", "Open your project's folder first.");
-  }
-  const folder = folders.length === 1 ? folders[0] : await pick("Choose a folder", folders);
+  const folder = await chooseFolder();
   if (!folder) {
     return;
   }
-  const written = await zelda.request("init", { uri: folder.uri.toString() });
+  const written = await zelda.request("init", { uri: folder.toString() });
   await projects.refresh();
   for (const { uri } of written.filter(({ uri }) => /\.ya?ml$/.test(uri))) {
     await window.showTextDocument(Uri.parse(uri), { preview: false });
@@ -25,21 +23,66 @@ export async function initialise({ zelda, projects }: Context): Promise<void> {
   const said = written.map(({ uri, action }) => {
     return `${action} ${workspace.asRelativePath(Uri.parse(uri), false)}.`;
   });
-  void notify("info", said.join(" "), "OK");
+  void notify("info", said.join(" "), "Make suites from history").then(
+    (pressed) => pressed && commands.executeCommand("zelda.newSuitesFromHistory"),
+  );
 }
 
 export async function newSuite({ zelda, projects }: Context): Promise<void> {
-  const project = await projects.choose();
-  const name = project && (await enter("The suite's name", { placeHolder: "fix-rounding" }));
+  const project = await projects.chooseOwn();
+  const name = project && (await enterName(project));
   if (project && name) {
     const { uri } = await zelda.request("new", { uri: project.uri, name });
     await window.showTextDocument(Uri.parse(uri));
   }
 }
 
+/** The box stays open, with its text, until that gives a name which is free. */
+async function enterName({ suites }: Project): Promise<string> {
+  const validateInput = (text: string) => {
+    const name = suiteName(text);
+    if (suites.some((suite) => suite.name.toLowerCase() === name.toLowerCase())) {
+      return `There is a suite named ${name} already.`;
+    }
+    return name || !text ? undefined : "A name needs a letter or a digit.";
+  };
+  const options = { placeHolder: "fix the rounding", validateInput };
+  return suiteName((await enter("The suite's name", options)) ?? "");
+}
+
+export async function draftExpectations({ zelda, projects }: Context): Promise<void> {
+  const project = await projects.chooseOwn();
+  if (project) {
+    await zelda.execute("draft", { uri: project.uri });
+  }
+}
+
+export async function newSuitesFromHistory({ zelda, projects }: Context): Promise<void> {
+  const project = await projects.chooseOwn();
+  const validateInput = (text: string) =>
+    /^\s*[1-9]\d{0,2}\s*$/.test(text) ? undefined : "Give a whole number from 1 to 999.";
+  const question = "How many suites from history should the project have?";
+  const count = project && (await enter(question, { value: "10", validateInput }));
+  if (!project || !count) {
+    return;
+  }
+  await saveFiles();
+  const found = await zelda.request("fromHistory", { uri: project.uri, count: Number(count) });
+  await showText("Suites from history", found.report);
+  if (found.uris.length === 0) {
+    if (await notify("info", found.summary, "Write a suite")) {
+      await commands.executeCommand("zelda.newSuite");
+    }
+  } else if (await notify("info", found.summary, "Open the new suites")) {
+    for (const uri of found.uris) {
+      await window.showTextDocument(Uri.parse(uri), { preview: false });
+    }
+  }
+}
+
 export async function newSuiteFromCommit(context: Context): Promise<void> {
   const { zelda, projects } = context;
-  const project = await projects.choose();
+  const project = await projects.chooseOwn();
   if (!project) {
     return;
   }
@@ -57,7 +100,6 @@ export async function newSuiteFromCommit(context: Context): Promise<void> {
   await window.showTextDocument(Uri.parse(uri));
   const next = `Review the prompt and criteria of ${name}. Verify shows, without a key, that its tests fail before the commit and pass with it.`;
   if (await notify("info", next, "Verify")) {
-    await saveFiles();
-    await inTerminal(context, project, "verify", name);
+    await verify(context, project, name);
   }
 }

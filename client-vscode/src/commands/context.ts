@@ -1,7 +1,7 @@
 import type { Connection } from "../connection";
 import type { Projects } from "../projects";
 
-/** What a command works with. The server is running, and the workspace trusted. */
+/** A command works with these. The server is running, and the workspace is trusted. */
 export interface Context {
   zelda: Connection;
   projects: Projects;

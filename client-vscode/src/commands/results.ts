@@ -1,11 +1,11 @@
-/** Commands on a row of the Runs view that show or take its results. */
+/** These commands show or apply the results of a row in the Runs view. */
 
 import { basename } from "node:path/posix";
-import { commands, ViewColumn, window } from "vscode";
+import { commands, Uri, ViewColumn, window } from "vscode";
 
 import { dialog, notify, pick } from "../display";
 import { saveFiles } from "../files";
-import type { Row, Stored } from "../protocol";
+import type { Row, ResultParams } from "../protocol";
 import { documentUri } from "../views/documents";
 import type { RowNode } from "../views/runs";
 import type { Context } from "./context";
@@ -55,17 +55,29 @@ export async function showChanges({ zelda }: Context, node: RowNode): Promise<vo
 
 export async function applyChanges({ zelda }: Context, node: RowNode): Promise<void> {
   await saveFiles();
-  const { files, notes } = await zelda.request("apply", { ...stored(node), dryRun: true });
+  const preview = { ...stored(node), dryRun: true, markConflicts: true };
+  const { files, notes, conflicts } = await zelda.request("apply", preview);
   if (files.length === 0) {
     void notify("info", "The agent changed no file.");
     return;
   }
   const more = files.length > MOST_FILES ? [`and ${String(files.length - MOST_FILES)} more`] : [];
   const question = `Apply the changes of ${node.row.label} to ${node.project.name}?`;
+  const markConflicts = conflicts.length > 0;
+  if (markConflicts) {
+    const names = conflicts.map((uri) => basename(Uri.parse(uri).path)).join(", ");
+    notes.push(
+      `You and the agent changed the same lines of ${names}. Both versions are kept there, for you to choose.`,
+    );
+  }
   const text = [question, ...files.slice(0, MOST_FILES), ...more, ...notes].join("\n");
-  if (await dialog("info", text, { title: "Apply" })) {
-    await zelda.request("apply", { ...stored(node), dryRun: false });
-    void notify("info", `Applied the changes of ${node.row.label}.`);
+  if (await dialog("info", text, { title: markConflicts ? "Merge" : "Apply" })) {
+    const applied = await zelda.request("apply", { ...stored(node), dryRun: false, markConflicts });
+    for (const uri of applied.conflicts) {
+      await window.showTextDocument(Uri.parse(uri), { preview: false });
+    }
+    const rest = applied.conflicts.length > 0 ? " Now resolve the conflicts." : "";
+    void notify("info", `Applied the changes of ${node.row.label}.${rest}`);
   }
 }
 
@@ -87,7 +99,7 @@ export async function compare(context: Context, node: RowNode): Promise<void> {
   }
 }
 
-/** Those of its own run, and of the latest. */
+/** List the evaluations of the row's own run and of the latest runs. */
 async function evaluationsNear({ zelda }: Context, { project, above }: RowNode, runs: Row[]) {
   const found: Row[] = [];
   for (const id of new Set(
@@ -101,11 +113,11 @@ async function evaluationsNear({ zelda }: Context, { project, above }: RowNode, 
   return found;
 }
 
-function stored({ project, row }: RowNode): Stored {
+function stored({ project, row }: RowNode): ResultParams {
   return { uri: project.uri, id: row.id };
 }
 
-/** For a tab, which would show only what follows a slash. */
+/** Make a title for a tab, which would show only what follows a slash. */
 function title({ row }: RowNode): string {
   return row.label.replaceAll("/", "\u2215");
 }

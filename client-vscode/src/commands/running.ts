@@ -1,11 +1,12 @@
-/** Commands that start and stop runs. The server reports their results. */
+/** These commands start and stop runs. The server reports their results. */
 
 import { commands, Uri, window } from "vscode";
 
-import { dialog, enterTrials, notify, pick } from "../display";
+import { enterTrials, notify, pick } from "../display";
 import { holds, saveFiles } from "../files";
 import { ZeldaError } from "../protocol";
 import type { RowNode } from "../views/runs";
+import { tick } from "../walkthrough";
 import type { Context } from "./context";
 
 export async function runSuite(context: Context): Promise<void> {
@@ -15,7 +16,7 @@ export async function runSuite(context: Context): Promise<void> {
   }
 }
 
-/** From all projects, with the open suite first. */
+/** Offer the suites of all projects, with the open suite first. */
 export async function chooseSuite({ projects }: Context, question: string) {
   await saveFiles();
   const isOpen = (uri: string) => Number(holds(uri, window.activeTextEditor?.document.uri));
@@ -38,11 +39,22 @@ export async function compareWithHead({ zelda, projects }: Context): Promise<voi
   if (project) {
     await saveFiles();
     await zelda.execute("run", { uri: project.uri, against: "HEAD", confirm: true });
+    tick("compare");
   }
 }
 
-/** Without a row, the run in progress. With several of those, ask which. */
+export async function trim({ zelda, projects }: Context): Promise<void> {
+  const project = await projects.choose();
+  if (project) {
+    await saveFiles();
+    await zelda.execute("run", { uri: project.uri, trim: [], confirm: true });
+    tick("trim");
+  }
+}
+
+/** Without a row, cancel the run in progress. If there are several, ask which. */
 export async function cancelRun({ zelda, projects }: Context, node?: RowNode): Promise<void> {
+  await projects.refreshRuns(); // A run that has just started may not be listed yet.
   const runs = (node ? [node] : projects.liveRuns).map(({ project, row }) => {
     return { label: row.id, description: `${project.name} · ${row.label}`, uri: project.uri };
   });
@@ -69,21 +81,19 @@ export async function addTrials({ zelda }: Context, { project, row }: RowNode): 
 
 export async function rescore({ zelda }: Context, { project, row }: RowNode): Promise<void> {
   await saveFiles();
-  const question = `Grade ${row.id} again?\nIt takes today's criteria, commands and judge. The agent does not run again; the judge is paid for again.`;
-  if (await dialog("info", question, { title: "Grade" })) {
-    await zelda.request("rescore", { uri: project.uri, id: row.id });
-  }
+  await zelda.request("rescore", { uri: project.uri, id: row.id });
 }
 
 export async function tryDemo({ zelda, projects }: Context): Promise<void> {
   const { uri } = await zelda.request("demo", {});
+  tick("demo");
   await projects.refresh();
   await window.showTextDocument(Uri.parse(uri), { preview: false });
   await commands.executeCommand("zelda.runs.focus");
   void notify(
     "info",
-    "Someone added the section on money to this CLAUDE.md. Did that help? The real Claude Code now " +
-      "fixes a bug with it and without. The model is scripted, so this needs no key and costs nothing.",
+    "Someone rewrote the first section of this CLAUDE.md. Did that help? The real Claude Code now " +
+      "fixes a bug with each version. The model is scripted, so this needs no key and costs nothing.",
     "OK",
   );
 }

@@ -1,24 +1,16 @@
-/** Commands that hand a person over to the `zelda` command, in a terminal of their own. */
+/** These commands hand a person over to the `zelda` command, in a terminal of their own. */
 
 import { ProcessExecution, Task, TaskPanelKind, TaskScope, tasks, Uri } from "vscode";
 
 import type { Project } from "../protocol";
 import type { RowNode } from "../views/runs";
 import type { Context } from "./context";
-import { chooseSuite } from "./running";
 
 export async function openShell(context: Context, { project, row }: RowNode): Promise<void> {
   await inTerminal(context, project, "shell", row.id);
 }
 
-export async function verifySuite(context: Context): Promise<void> {
-  const choice = await chooseSuite(context, "Choose a suite to verify");
-  if (choice) {
-    await inTerminal(context, choice.project, "verify", choice.suite.name);
-  }
-}
-
-/** As a task, whose terminal stays open at the end, so that an error can be read. */
+/** Run it as a task, whose terminal stays open at the end, so that an error can be read. */
 export async function inTerminal(
   { zelda }: Context,
   project: Project,

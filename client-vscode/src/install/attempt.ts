@@ -1,12 +1,14 @@
-/** One try at getting a server. It can last minutes, for a question and an installation. */
+/** An attempt to get a server can last minutes, for a question and an installation. */
 
 import type { ExtensionContext, LogOutputChannel } from "vscode";
 
 import { ZeldaError } from "../protocol";
 
 export class Attempt {
-  /** Whether it waits for an answer to a notification, which may never come. */
+  /** This is true while it waits for an answer to a notification, which may never come. */
   offering = false;
+  /** This is true until it has a program to start. */
+  locating = true;
   private readonly controller = new AbortController();
   readonly signal = this.controller.signal;
 
@@ -16,7 +18,7 @@ export class Attempt {
     public explicit: boolean,
   ) {}
 
-  /** The extension's folder on this machine. All windows share it, and it outlives updates. */
+  /** All windows share this folder of the extension's, and it outlives updates. */
   get storage(): string {
     return this.context.globalStorageUri.fsPath;
   }

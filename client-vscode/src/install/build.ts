@@ -60,9 +60,9 @@ export async function build(
   }
 }
 
-/** In the environment, because the address may hold a password and anyone can read arguments. */
+/** Pass the proxy as a variable, because it may hold a password and anyone can read arguments. */
 function withProxy(): NodeJS.ProcessEnv {
-  // Only the user's own value: a workspace must not choose where packages come from.
+  // Only the user's own value counts, because a workspace must not choose where packages come from.
   const setting = workspace.getConfiguration("http").inspect<string>("proxy");
   const proxy = setting?.globalValue;
   return proxy ? { PIP_PROXY: proxy, ...process.env } : process.env;

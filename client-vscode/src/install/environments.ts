@@ -1,5 +1,5 @@
 /**
- * The extension's virtual environments on disk.
+ * Keeps the extension's virtual environments on disk.
  *
  * One cannot be moved once it is built, so each build gets a new folder, which no other window
  * writes to, and marks it as finished last. A folder's time says when a window last held it.

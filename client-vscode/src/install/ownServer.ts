@@ -1,6 +1,7 @@
 /** Gives the server in the extension's own environment, installing it first if need be. */
 
-import { mkdir } from "node:fs/promises";
+import { cp, mkdir } from "node:fs/promises";
+import { basename, delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { openProgress } from "../display";
@@ -28,6 +29,7 @@ export async function ownServer(attempt: Attempt): Promise<string> {
     const environment = (await findFinished(storage, wheel.key)) ?? (await install(wheel, attempt));
     context.subscriptions.push(hold(environment, USE_BEAT_MS));
     void removeUnused(storage, environment);
+    await offerInTerminals(environment, attempt);
     return programOf(environment, "zelda-lsp");
   } catch (error) {
     // A full or read-only disk is no fault in Zelda.
@@ -35,13 +37,24 @@ export async function ownServer(attempt: Attempt): Promise<string> {
   }
 }
 
+/** A few remedies need the `zelda` command. It goes last on PATH, and without its Python. */
+async function offerInTerminals(environment: string, { context, log }: Attempt): Promise<void> {
+  const [program, folder] = [programOf(environment, "zelda"), join(environment, "for-terminals")];
+  try {
+    await cp(program, join(folder, basename(program)), { force: false });
+    context.environmentVariableCollection.append("PATH", delimiter + folder);
+  } catch (error) {
+    log.warn(`Terminals will not have the zelda command: ${String(error)}`);
+  }
+}
+
 async function install(wheel: Wheel, attempt: Attempt): Promise<string> {
   await requireConsent(attempt);
-  // Before the progress, which VS Code would keep showing for a moment beside an error.
+  // This comes before the progress, which VS Code would show for a moment beside an error.
   const python = await findPython(attempt);
   const progress = openProgress("Installing Zelda", () => {
     attempt.abandon();
-    // Or the next window would begin the download again, unasked.
+    // Otherwise the next window would begin the download again, unasked.
     void forgetConsent(attempt);
   });
   const report = progress.report.bind(progress);

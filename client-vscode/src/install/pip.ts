@@ -7,6 +7,7 @@ const NETWORK =
   /connection broken|Could not fetch URL|Connection\w*(Error|Pool)|ProxyError|timed out|incomplete-download/;
 // pip takes an index that it cannot reach for an empty one.
 const EMPTY_INDEX = /from versions: none|no matching distributions available/;
+const REFUSED = /HTTP error [45]\d\d|too many [45]\d\d error responses/;
 
 /** Say what pip is doing, if this line tells. */
 export function describeStep(line: string): string | undefined {
@@ -24,7 +25,9 @@ export function describeStep(line: string): string | undefined {
   return line.includes("Retrying (") ? "no connection, trying again" : undefined;
 }
 
-export function explainPip({ stderr, cause }: Outcome): ZeldaError {
+export function explainPip({ stdout, stderr, cause }: Outcome): ZeldaError {
+  // pip names its indexes, without their passwords, unless it has only the default one.
+  const index = /^Looking in indexes: (.+)/m.exec(stdout.join("\n"))?.[1] ?? "pypi.org";
   const all = stderr.join("\n");
   // A connection that broke and then recovered leaves warnings, and is not the cause.
   const errors = stderr.filter((line) => !line.startsWith("WARNING")).join("\n");
@@ -39,8 +42,16 @@ export function explainPip({ stderr, cause }: Outcome): ZeldaError {
   if (NETWORK.test(evidence)) {
     return new ZeldaError(
       "INSTALL_FAILED",
-      "Zelda could not download its packages: pip cannot reach the package index",
+      `Zelda could not download its packages: pip cannot reach the package index ${index}`,
       "Check your network connection and try again. Behind a proxy, set http.proxy in VS Code. For a mirror, run 'pip config set global.index-url URL'.",
+    );
+  }
+  if (EMPTY_INDEX.test(errors) || REFUSED.test(errors)) {
+    const name = /satisfies the requirement ([\w.-]+)/.exec(errors)?.[1] ?? "a package";
+    return new ZeldaError(
+      "INSTALL_FAILED",
+      `Zelda could not download its packages: the package index ${index} did not supply ${name}`,
+      "It may be down, or have no build for this machine. Try again later. For a mirror, run 'pip config set global.index-url URL'.",
     );
   }
   const error = stderr.find((line) => /^error: /i.test(line))?.slice("error: ".length);

@@ -56,7 +56,7 @@ function fromPath(): Command[] {
 }
 
 async function probe(command: Command, attempt: Attempt): Promise<Python | undefined> {
-  // Not -I, which Python 2 lacks.
+  // The option -I is left out, because Python 2 lacks it.
   const { ok, stdout, cause } = await runProgram([...command, "-E", "-s", "-c", PROBE], {
     cwd: attempt.storage,
     timeout: BRIEF_MS,

@@ -3,7 +3,7 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 
-/** A time limit for a program that should end at once, even on a busy machine. */
+/** A program that should end at once gets this long, which is enough on a busy machine. */
 export const BRIEF_MS = 20_000;
 const LONGEST_CAUSE = 300;
 
@@ -11,7 +11,7 @@ export interface Outcome {
   ok: boolean;
   stdout: string[];
   stderr: string[];
-  /** Its last line on standard error, or else how it ended. */
+  /** This is its last line on standard error, or else how it ended. */
   cause: string;
 }
 

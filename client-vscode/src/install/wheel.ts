@@ -1,4 +1,4 @@
-/** The wheel that the extension carries. */
+/** Describes the wheel that the extension carries. */
 
 import { createHash } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
@@ -7,10 +7,13 @@ import { type ExtensionContext, workspace } from "vscode";
 
 import { ZeldaError } from "../protocol";
 
+/** Codex is several hundred megabytes, so it is installed only once a project has needed it. */
+export const WITH_CODEX = "withCodex";
+
 export interface Wheel {
-  /** For pip: always a path. On a registry, Zelda's names would give a stranger's package. */
+  /** pip always gets a path. On a registry, Zelda's names would give a stranger's package. */
   requirement: string;
-  /** Differs whenever the requirement would install something else. */
+  /** This differs whenever the requirement would install something else. */
   key: string;
 }
 
@@ -25,10 +28,14 @@ export async function findWheel(context: ExtensionContext): Promise<Wheel> {
     );
   }
   const path = join(folder, name);
-  const extras = workspace.getConfiguration("zelda").get<string>("scheduler") ? "[cluster]" : "";
+  const wanted = [
+    ...(workspace.getConfiguration("zelda").get<string>("scheduler") ? ["cluster"] : []),
+    ...(context.globalState.get(WITH_CODEX) ? ["codex"] : []),
+  ];
+  const extras = wanted.length > 0 ? `[${wanted.join(",")}]` : "";
   const hash = createHash("sha256")
     .update(await readFile(path))
     .update(extras);
-  // Short, because Windows limits a path to 260 characters.
+  // The name is short, because Windows limits a path to 260 characters.
   return { requirement: path + extras, key: hash.digest("hex").slice(0, 10) };
 }

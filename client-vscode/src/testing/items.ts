@@ -1,4 +1,4 @@
-/** Suites as tests, with their criteria below them, and a folder for each of several projects. */
+/** Shows suites as tests with their criteria below, in a folder for each of several projects. */
 
 import { Range, type TestController, type TestItem, Uri } from "vscode";
 

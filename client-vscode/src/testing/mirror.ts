@@ -3,12 +3,15 @@
 import { Location, type TestItem, TestMessage, type TestRun } from "vscode";
 
 import type { Connection } from "../connection";
-import { explain, type Standing, type Stored } from "../protocol";
+import { explain, type ItemState, type ResultParams } from "../protocol";
 import type { SuiteItem } from "./items";
+
+/** With `check`, the run may have an earlier set-up, as when it is resumed or graded again. */
+export type Followed = ResultParams & { check: boolean };
 
 export async function mirror(
   zelda: Connection,
-  { uri, id }: Stored,
+  { uri, id, check }: Followed,
   run: TestRun,
   suites: () => SuiteItem[],
 ): Promise<void> {
@@ -30,7 +33,12 @@ export async function mirror(
   try {
     while (zelda.running) {
       const news = new Promise<void>((resolve) => (wake = resolve));
-      const standings = await zelda.request("standings", { uri, id });
+      const standings = await zelda.request("standings", { uri, id, check });
+      if (standings.outdated) {
+        run.appendOutput(`${id} has an earlier set-up, so its results are only in Zelda Runs.\r\n`);
+        return;
+      }
+      check = false;
       const own = suites().filter(({ project }) => project.uri === uri);
       const items = new Map(own.map((each) => [each.suite.name, each]));
       for (const standing of standings.suites) {
@@ -55,16 +63,25 @@ export async function mirror(
   }
 }
 
-function showSuite(run: TestRun, suite: SuiteItem, standing: Standing): void {
+export function restore(run: TestRun, suites: SuiteItem[], standings: ItemState[]): void {
+  for (const suite of suites) {
+    const standing = standings.find(({ name }) => name === suite.suite.name);
+    if (standing) {
+      showSuite(run, suite, standing);
+    }
+  }
+}
+
+function showSuite(run: TestRun, suite: SuiteItem, standing: ItemState): void {
   const waiting = standing.state === "queued" || standing.state === "started";
   for (const { text, item } of suite.criteria) {
-    const unruled: Standing = waiting ? standing : { ...standing, state: "skipped" };
+    const unruled: ItemState = waiting ? standing : { ...standing, state: "skipped" };
     show(run, item, standing.criteria.find(({ name }) => name === text) ?? unruled);
   }
   show(run, suite.item, standing);
 }
 
-function show(run: TestRun, item: TestItem, { state, messages, durationMs }: Standing): void {
+function show(run: TestRun, item: TestItem, { state, messages, durationMs }: ItemState): void {
   const duration = durationMs ?? undefined;
   if (state === "failed" || state === "errored") {
     // A plain string stays text, where a MarkdownString would not.

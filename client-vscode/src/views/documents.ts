@@ -1,4 +1,4 @@
-/** Read-only documents whose text comes from the server. Transcripts follow their evaluation. */
+/** Provides read-only documents from the server. Transcripts follow their evaluation. */
 
 import {
   type Disposable,
@@ -11,13 +11,19 @@ import {
 } from "vscode";
 
 import type { Connection } from "../connection";
-import type { Text } from "../protocol";
+import type { DocumentParams } from "../protocol";
 
 const SCHEME = "zelda";
+const TEXT_SCHEME = "zelda-text";
 
 /** The URI holds the whole request, so that nothing need be kept for it. */
-export function documentUri(path: string, text: Text): Uri {
+export function documentUri(path: string, text: DocumentParams): Uri {
   return Uri.from({ scheme: SCHEME, path: `/${path}`, query: JSON.stringify(text) });
+}
+
+/** Show a text that is stored nowhere, in a tab that cannot be edited. */
+export async function showText(title: string, text: string): Promise<void> {
+  await window.showTextDocument(Uri.from({ scheme: TEXT_SCHEME, path: `/${title}`, query: text }));
 }
 
 export function provideDocuments(zelda: Connection): Disposable[] {
@@ -26,6 +32,9 @@ export function provideDocuments(zelda: Connection): Disposable[] {
     workspace.registerTextDocumentContentProvider(SCHEME, {
       onDidChange: changed.event,
       provideTextDocumentContent: (uri) => zelda.request("document", textOf(uri)),
+    }),
+    workspace.registerTextDocumentContentProvider(TEXT_SCHEME, {
+      provideTextDocumentContent: (uri) => uri.query,
     }),
     zelda.runsChanged.event((project) => {
       for (const { uri } of workspace.textDocuments) {
@@ -38,15 +47,15 @@ export function provideDocuments(zelda: Connection): Disposable[] {
   ];
 }
 
-function textOf(uri: Uri): Text {
-  return JSON.parse(uri.query) as Text;
+function textOf(uri: Uri): DocumentParams {
+  return JSON.parse(uri.query) as DocumentParams;
 }
 
 function isTranscript(uri: Uri): boolean {
   return uri.scheme === SCHEME && textOf(uri).kind === "transcript";
 }
 
-/** Unless the reader has scrolled away from it. */
+/** Keep the end of a transcript in view, unless the reader has scrolled away. */
 function keepAtTheEnd({ document, contentChanges: [change] }: TextDocumentChangeEvent): void {
   if (!change || !isTranscript(document.uri)) {
     return;

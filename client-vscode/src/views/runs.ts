@@ -1,4 +1,4 @@
-/** The Runs view. */
+/** The Runs view shows runs and their evaluations as a tree. */
 
 import {
   type Event,
@@ -17,7 +17,7 @@ import type { Project, Row } from "../protocol";
 export interface RowNode {
   project: Project;
   row: Row;
-  /** The rows above it, from its run down. */
+  /** These are the rows above it, from its run down. */
   above: Row[];
 }
 type Node = RowNode | { project: Project; row?: undefined };
@@ -47,7 +47,7 @@ export class RunsTree implements TreeDataProvider<Node> {
   ) {
     this.onDidChangeTreeData = projects.runsChanged.event;
     projects.changed.event(() => {
-      this.below.clear(); // A new server counts its revisions anew.
+      this.below.clear();
     });
   }
 

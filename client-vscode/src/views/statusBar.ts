@@ -1,4 +1,4 @@
-/** The backend in force, and the progress of runs. */
+/** The status bar shows the backend in force and the progress of runs. */
 
 import { StatusBarAlignment, ThemeColor, window, workspace } from "vscode";
 
@@ -16,7 +16,10 @@ export function showStatus(zelda: Connection, projects: Projects): { dispose(): 
   progress.name = "Zelda: runs";
   progress.command = "zelda.runs.focus";
 
-  const show = ({ text, tooltip, warning }: Requests["backend"][1], command: string) => {
+  const show = (
+    { text, tooltip, warning }: Omit<Requests["backend"]["result"], "remote">,
+    command: string,
+  ) => {
     backend.text = `${warning ? "$(warning)" : "$(beaker)"} Zelda: ${inert(text)}`;
     backend.tooltip = inert(tooltip);
     backend.backgroundColor = warning
