@@ -154,9 +154,16 @@ class Editor:
 
         A list that is opened before the message has come may close again by itself.
         """
+
+        def open_list() -> None:
+            # A list that opens empty takes itself for hidden. It then keeps its rows when it is
+            # closed, and has each twice the next time. The second command corrects that.
+            self.command("Notifications: Show Notifications")
+            self.command("Notifications: Show Notifications")
+
         listed = self.page.locator(".notifications-center.visible .notification-list-item")
         message = listed.filter(has_text=text)
-        self._open_until_shown(lambda: self.command("Notifications: Show Notifications"), message)
+        self._open_until_shown(open_list, message)
         return message
 
     @property
