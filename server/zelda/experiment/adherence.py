@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from zelda.config.expectations import Expectation
 from zelda.experiment.comparison import Comparison
-from zelda.experiment.differences import piece_differences
 from zelda.records.procedure import EXPECT
 
 
@@ -29,7 +28,7 @@ def adherence_in(comparison: Comparison) -> Iterator[Adherence]:
     if comparison.piece:
         pieces, own = {comparison.piece: True}, other
     else:
-        differing = piece_differences(other[0], own[0]) or {}
+        differing = comparison.piece_differences or {}
         pieces = {piece: how == "added" for piece, how in differing.items()}
     origins = {trial.suite: trial.provenance for trial in own if trial.provenance}
     suites = [origin.resolved_suite() for origin in origins.values()]

@@ -7,7 +7,8 @@ from typing import Literal
 
 from zelda.experiment import statistics
 from zelda.experiment.advice import Advice, advice_on_edit, advice_on_piece
-from zelda.experiment.differences import other_differences
+from zelda.experiment.coverage import was_reached
+from zelda.experiment.differences import other_differences, piece_differences
 from zelda.experiment.measure import Evidence, Measure, SuitePair
 from zelda.experiment.pass_rate import PassRateEvidence
 from zelda.experiment.ratios import RatioEvidence, amount
@@ -102,8 +103,9 @@ class Comparison:
         more_flagged = self.flagged > self.baseline_flagged
         any_passed = bool(self.total.passed or self.total.baseline_passed)
         if self.piece:
+            reached = was_reached(self.piece, self.baseline_trials)
             return advice_on_piece(
-                measures, more_flagged=more_flagged, any_passed=any_passed, reached=self._reached
+                measures, more_flagged=more_flagged, any_passed=any_passed, reached=reached
             )
         return advice_on_edit(measures, more_flagged=more_flagged, any_passed=any_passed)
 
@@ -206,6 +208,11 @@ class Comparison:
         )
 
     @property
+    def piece_differences(self) -> dict[str, str] | None:
+        """Says how each piece differs from the baseline's, if both sides recorded their pieces."""
+        return piece_differences(self.baseline_trials[0], self.variant_trials[0])
+
+    @property
     def cost(self) -> Change | None:
         return self._mean_change("cost", lambda evaluation: amount(evaluation, "cost"))
 
@@ -222,12 +229,6 @@ class Comparison:
             for text in (text for text in of_variant if text in of_baseline):
                 strata.setdefault(text, []).append(Stratum(*of_variant[text], *of_baseline[text]))
         return [change for text in strata if (change := _rate_change(text, strata[text]))]
-
-    @property
-    def _reached(self) -> bool:
-        """Tells whether a trial used the piece. Without any record of that, it may have."""
-        uses = [e.usage[self.piece] for e in self.baseline_trials if self.piece in e.usage]
-        return not uses or any(use.loaded if use.uses is None else use.uses for use in uses)
 
     def _mean_change(self, what: str, read: Callable[[Evaluation], float | None]) -> Change | None:
         def values(side: Tally) -> list[float]:

@@ -55,3 +55,9 @@ def coverage(evaluations: Iterable[Evaluation]) -> list[PieceCoverage]:
         )
         for piece, seen in uses.items()
     ]
+
+
+def was_reached(piece: str, trials: Iterable[Evaluation]) -> bool:
+    """Tells whether a trial used the piece. Without any record of that, it may have."""
+    uses = [trial.usage[piece] for trial in trials if piece in trial.usage]
+    return not uses or any(use.loaded if use.uses is None else use.uses for use in uses)

@@ -8,11 +8,11 @@ from zelda.experiment.adherence import Adherence, adherence_in
 from zelda.experiment.advice import Advice
 from zelda.experiment.comparison import Comparison
 from zelda.experiment.coverage import PieceCoverage, coverage
-from zelda.experiment.differences import piece_differences
 from zelda.experiment.measure import Measure, Verdict
 from zelda.experiment.trim.conclusion import PieceAnswer, Trim
 from zelda.records.evaluation import Evaluation
 from zelda.records.measurements import Ruling
+from zelda.records.procedure import RATIOS
 from zelda.records.trim_plan import PieceFacts, TrimPlan
 from zelda.records.variant import Variant
 
@@ -157,7 +157,7 @@ def summarise_rulings(trials: Sequence[Evaluation]) -> dict[str, RulingSummary]:
 
 def is_ratio(measure: Measure) -> bool:
     """Time and cost are compared as ratios. Every other measure is a rate."""
-    return measure.name in ("time", "cost")
+    return measure.name in RATIOS
 
 
 def _effects(comparison: Comparison) -> Iterator[tuple[str, PieceEffect]]:
@@ -167,7 +167,7 @@ def _effects(comparison: Comparison) -> Iterator[tuple[str, PieceEffect]]:
     if comparison.piece:
         yield comparison.piece, PieceEffect(conclusion, 0)
         return
-    differing = piece_differences(comparison.baseline_trials[0], comparison.variant_trials[0]) or {}
+    differing = comparison.piece_differences or {}
     for piece in differing:
         yield piece, PieceEffect(conclusion, len(differing) - 1)
 
@@ -189,7 +189,7 @@ def _turned_around(measure: Measure) -> Measure:
 
 def _tokens_added(comparison: Comparison) -> int:
     """Returns 0 unless both sides recorded what they loaded."""
-    if not piece_differences(comparison.baseline_trials[0], comparison.variant_trials[0]):
+    if not comparison.piece_differences:
         return 0
     sizes = []
     for trials in (comparison.variant_trials, comparison.baseline_trials):

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-from typing import Literal
 
 from zelda.experiment.measure import Measure, SuitePair, Verdict, missing_counts
 from zelda.experiment.statistics import Shift, shift_within_suites
 from zelda.experiment.tally import Tally
 from zelda.records.evaluation import Evaluation
+from zelda.records.procedure import RatioName
 
-RatioName = Literal["time", "cost"]
 _Logs = tuple[list[float], list[float]]
 
 # Equal values on each side must not pass for certainty. No real session repeats to within 1%.

@@ -15,7 +15,8 @@ from zelda.records.files import Record
 MeasureName = str
 """This is `passRate`, `time`, `cost`, or `expect:` and the name of an expectation."""
 EXPECT = "expect:"
-RATIOS = ("time", "cost")
+RatioName = Literal["time", "cost"]
+RATIOS: tuple[RatioName, ...] = ("time", "cost")
 
 
 class Levels(Record):

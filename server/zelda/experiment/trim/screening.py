@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from zelda.experiment.coverage import was_reached
 from zelda.experiment.ratios import amount
 from zelda.experiment.statistics import Interval, Shift
 from zelda.experiment.tally import result_of
@@ -78,11 +79,11 @@ def screen(design: TrimDesign, trials: Sequence[Evaluation], margins: Margins) -
     done = [trial for trial in trials if trial.status == "done"]
     names = dict.fromkeys(EXPECT + one.name for trial in done for one in trial.expectations)
     shifts = {name: _shifts(design, done, name) for name in ("passRate", *RATIOS, *names)}
+    passes = [trial for trial in done if trial.outcome == "passed" and not trial.flags]
     screened = []
     for index, piece in enumerate(design.varied):
         own = {name: shift for name, column in shifts.items() if (shift := column[index])}
         effects = list(_effects(piece, own, len(design.varied), len(names), margins))
-        passes = [trial for trial in done if trial.outcome == "passed" and not trial.flags]
         spared = {trial.suite for trial in passes if piece.id in _left_out(trial)}
         # Passes count only from the stages in which the piece was sometimes left out.
         stages = {_stage(trial) for trial in done if piece.id in _left_out(trial)}
@@ -150,10 +151,7 @@ def _value(trial: Evaluation, name: MeasureName) -> float | None:
 
 
 def _was_tested(piece: TrimPiece, trials: Sequence[Evaluation]) -> bool:
-    uses = [trial.usage[piece.id] for trial in trials if piece.id in trial.usage]
-    # Nothing records the use of some kinds of piece, and then it may have been used.
-    reached = not uses or any(use.loaded if use.uses is None else use.uses for use in uses)
-    return reached and all(
+    return was_reached(piece.id, trials) and all(
         any(result_of(trial, name) in ("followed", "broken") for trial in trials)
         for name in piece.expectations
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from zelda.experiment.digest import Conclusion, is_ratio
 from zelda.experiment.measure import Measure
 from zelda.report.decision.naming import name_sides
-from zelda.report.decision.rows import Tone, adjective, expectation_name, gain, in_order, size
+from zelda.report.decision.rows import Tone, adjective, in_order, size
 from zelda.report.text import counted, listed
 
 NOT_FOUND = "no difference found"
@@ -94,7 +94,7 @@ def hints(conclusion: Conclusion) -> list[Measure]:
 def _gain_of_variant(measure: Measure, conclusion: Conclusion) -> float:
     """A margin applies to the variant against its baseline, so this undoes an ablation's turn."""
     if not conclusion.piece or measure.estimate is None:
-        return gain(measure)
+        return measure.gain
     return 1 - 1 / measure.estimate if is_ratio(measure) else -measure.estimate
 
 
@@ -123,8 +123,8 @@ def _deeds(measures: Sequence[Measure], be: str, passes: str, follows: str) -> s
     """Words the direction of each measure, as in `passes more often and is faster and cheaper`."""
     deeds = []
     for measure in (m for m in measures if not is_ratio(m)):
-        verb = passes if measure.name == "passRate" else f"{follows} {expectation_name(measure)}"
-        deeds.append(f"{verb} {'more' if gain(measure) > 0 else 'less'} often")
+        verb = passes if measure.name == "passRate" else f"{follows} {measure.expectation}"
+        deeds.append(f"{verb} {'more' if measure.gain > 0 else 'less'} often")
     if adjectives := [adjective(m) for m in measures if is_ratio(m)]:
         deeds.append(f"{be} {listed(adjectives)}")
     return listed(deeds, most=len(deeds))

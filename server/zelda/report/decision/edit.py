@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from zelda.experiment.differences import piece_differences
 from zelda.report.decision.summary import Summary
 from zelda.report.excerpts import FileExcerpt, diff_excerpts
 from zelda.workspace.patch import FileChange
@@ -28,6 +27,6 @@ def edit_of(summary: Summary, changes: Sequence[FileChange], lines: int) -> Edit
         title += f", since {comparison.baseline.subject}"
     if changes:
         return Edit(title, diff_excerpts(changes, lines, width=2000), [])
-    pieces = piece_differences(comparison.baseline_trials[0], comparison.variant_trials[0]) or {}
+    pieces = comparison.piece_differences or {}
     named = [f"{piece} ({change})" for piece, change in pieces.items()]
     return Edit(title, [], named) if named else None

@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from statistics import geometric_mean
 
 from zelda.experiment.comparison import Comparison
-from zelda.experiment.differences import piece_differences
 from zelda.experiment.digest import Conclusion, is_ratio
 from zelda.experiment.measure import SuitePair
-from zelda.experiment.ratios import RatioName, amount
+from zelda.experiment.ratios import amount
 from zelda.experiment.tally import Tally
+from zelda.records.procedure import RATIOS, RatioName
 from zelda.report import figures
 from zelda.report.decision import answer, rows
 from zelda.report.decision.naming import SideNames
 from zelda.report.text import counted, listed
 
-RATIOS: tuple[RatioName, ...] = ("time", "cost")
 # One suite has few trials, so only a change this large is worth a reader's attention.
 _SHARE_OF_PASSES, _PASSES, _FACTOR = 0.3, 2, 2
 _MOST_SUITES = 3
@@ -43,7 +42,7 @@ def amounts(side: Tally, name: RatioName) -> list[float]:
 
 def _gains_without_a_verdict(conclusion: Conclusion, names: SideNames) -> Iterator[str]:
     """One `worse` is enough for the advice to revert, however good another measure looks."""
-    gains = [measure for measure in answer.hints(conclusion) if rows.gain(measure) > 0]
+    gains = [measure for measure in answer.hints(conclusion) if measure.gain > 0]
     if gains and conclusion.advice in ("revert", "remove"):
         yield f"The agent {answer.may(gains)} {names.after}, though these trials do not show it."
 
@@ -112,7 +111,7 @@ def _doubtful_trials(comparison: Comparison, names: SideNames) -> Iterator[str]:
 
 
 def _unknown_edit(comparison: Comparison, names: SideNames) -> Iterator[str]:
-    pieces = piece_differences(comparison.baseline_trials[0], comparison.variant_trials[0])
+    pieces = comparison.piece_differences
     if names.in_setup and not comparison.piece and not pieces:
         yield (
             "The set-up was not recorded." if pieces is None else "No piece of the set-up differs."

@@ -60,11 +60,7 @@ def in_order(conclusion: Conclusion) -> list[Measure]:
 def label(measure: Measure) -> str:
     if measure.in_tokens:
         return "Tokens"
-    return _LABELS.get(measure.name) or f"Followed {expectation_name(measure)}"
-
-
-def expectation_name(measure: Measure) -> str:
-    return measure.name.removeprefix("expect:")
+    return _LABELS.get(measure.name) or f"Followed {measure.expectation}"
 
 
 def amount(name: str, value: float | None) -> str:
@@ -73,16 +69,9 @@ def amount(name: str, value: float | None) -> str:
     return {"time": figures.duration, "cost": figures.money}.get(name, figures.percent)(value)
 
 
-def gain(measure: Measure) -> float:
-    """Returns the estimate as a share, where above zero is good for every measure."""
-    if measure.estimate is None:
-        return 0
-    return 1 - measure.estimate if is_ratio(measure) else measure.estimate
-
-
 def adjective(measure: Measure) -> str:
     good, bad = _ADJECTIVES[measure.name]
-    return good if gain(measure) > 0 else bad
+    return good if measure.gain > 0 else bad
 
 
 def size(measure: Measure) -> str:

@@ -5,10 +5,11 @@ from statistics import geometric_mean
 
 from zelda.experiment.comparison import Change, Comparison
 from zelda.experiment.digest import Conclusion
+from zelda.records.procedure import RATIOS
 from zelda.report import figures
 from zelda.report.decision import rows
 from zelda.report.decision.naming import name_sides
-from zelda.report.decision.objections import RATIOS, amounts, suite_sides
+from zelda.report.decision.objections import amounts, suite_sides
 from zelda.report.wording import Table
 
 KEY = (

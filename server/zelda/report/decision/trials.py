@@ -6,11 +6,11 @@ from statistics import geometric_mean
 
 from zelda.experiment import ratios
 from zelda.experiment.comparison import Comparison
-from zelda.experiment.ratios import RatioName
 from zelda.experiment.tally import Tally
 from zelda.records.evaluation import Evaluation
+from zelda.records.procedure import RATIOS, RatioName
 from zelda.report.decision import rows
-from zelda.report.decision.objections import RATIOS, amounts, suite_sides
+from zelda.report.decision.objections import amounts, suite_sides
 
 _SECONDS = (1, 2, 4, 6, 10, 20, 30, 60, 120, 240, 360, 480, 600, 720, 960, 1200, 1800, 2400, 3600)
 

@@ -63,7 +63,7 @@ def piece_notes(piece: Piece, runs: Sequence[RunDigest], today: Mapping[str, str
         note = _with_origin(_effect(run.effects[piece.id]), piece, run)
         # Any other piece can undo what this one did.
         if run.hashes.get(piece.id) == piece.sha256 and run.hashes != today:
-            note = _stale(note, "another part of the set-up has changed since")
+            note = marked_stale(note, "another part of the set-up has changed since")
         answers.append(note)
     if trims := [run for run in runs if _was_trimmed(piece.id, run)]:
         run = max(trims, key=relevance)
@@ -79,7 +79,7 @@ def edit_note(runs: Sequence[RunDigest], today: Mapping[str, str]) -> tuple[Note
         return None
     brief = mark_scripted(f"your edit, {answer.brief(run.edit)}", run.scripted)
     note = Note(brief, f"{escaped(answer.headline(run.edit))} {_origin(run)}", run.run_id)
-    return note if run.hashes == today else _stale(note, "the set-up has changed since"), run
+    return note if run.hashes == today else marked_stale(note, "the set-up has changed since"), run
 
 
 def _was_trimmed(id: str, run: RunDigest) -> bool:
@@ -171,11 +171,11 @@ def _with_origin(note: Note, piece: Piece, run: RunDigest) -> Note:
     brief, markdown = mark_scripted(note.brief, run.scripted), f"{note.markdown} {_origin(run)}"
     note = Note(brief, markdown, run.run_id)
     if run.hashes.get(piece.id) != piece.sha256:
-        return _stale(note, "the text has changed since")
+        return marked_stale(note, "the text has changed since")
     return note
 
 
-def _stale(note: Note, cause: str) -> Note:
+def marked_stale(note: Note, cause: str) -> Note:
     return Note(f"stale: {note.brief}", f"{note.markdown} **Stale:** {cause}.", note.run_id)
 
 

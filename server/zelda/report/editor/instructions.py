@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from zelda.config.expectations import Expectation
 from zelda.experiment.adherence import Adherence
 from zelda.experiment.digest import RunDigest
 from zelda.language.expectations.instructions import lines_saying
-from zelda.report.editor.annotations import Note
+from zelda.report.editor.annotations import Note, marked_stale
 from zelda.report.figures import mark_scripted
 from zelda.report.json.audit import AuditExpectationJson, AuditJson, AuditRateJson
 from zelda.report.markdown import escaped, fenced
@@ -114,7 +113,8 @@ def _compared(
                 note = _trials(one, run, lacked_it=any(lacked))
                 rank, key = (not run.scripted, is_fresh), (line, current.name)
                 if key not in best or rank > best[key][0]:
-                    best[key] = rank, note if is_fresh else _stale(note)
+                    cause = "the set-up or the expectation has changed since"
+                    best[key] = rank, note if is_fresh else marked_stale(note, cause)
     return ((line, name, note) for (line, name), (_, note) in best.items())
 
 
@@ -129,8 +129,3 @@ def _trials(found: Adherence, run: RunDigest, *, lacked_it: bool) -> Note:
         said += "That is more than chance. " if found.is_clear else "That may be chance. "
     said += f"From {mark_scripted(escaped(run.run_id), run.scripted)}."
     return Note(mark_scripted(brief, run.scripted), said, run.run_id)
-
-
-def _stale(note: Note) -> Note:
-    said = f"{note.markdown} **Stale:** the set-up or the expectation has changed since."
-    return replace(note, brief=f"stale: {note.brief}", markdown=said)

@@ -305,7 +305,7 @@ class ComparisonJson(PublicJson):
             turns=ChangeJson.of(turns) if turns else None,
             criteria=[CriterionChangeJson.of(one) for one in comparison.criteria],
             moved_suites=[ours.suite for ours, _ in comparison.moved],
-            pieces=piece_differences(comparison.baseline_trials[0], comparison.variant_trials[0]),
+            pieces=comparison.piece_differences,
             warnings=comparison.other_differences,
             **ablation,
         )
