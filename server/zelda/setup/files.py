@@ -5,10 +5,13 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
+from zelda.errors import Code, ZeldaError
 from zelda.setup.layout import Layout, McpServer, Outsider
 from zelda.setup.reading import Reading
 
+T = TypeVar("T")
 _MARKDOWN = re.compile(r"(?i)\.mdx?$")
 _FOR_PEOPLE = re.compile(r"(?i)(?:^|/)(?:README|CHANGELOG|CONTRIBUTING)[^/]*$")
 _MOST_LINKS = 40  # Links can lead in a circle.
@@ -89,6 +92,18 @@ class SetUp:
     def saved_text(self, path: str) -> str:
         """Keeps a byte order mark, which can change how an agent reads the first line."""
         return self.files[path].decode(errors="replace")
+
+    def parsed(self, path: str, parse: Callable[[str], T]) -> T:
+        """Reads a file of settings. `parse` raises ValueError, with the cause, for a broken one."""
+        try:
+            return parse(self.text(path))
+        except ValueError as cause:
+            raise ZeldaError(
+                Code.SETUP_FILE_INVALID,
+                f"{self.scope.relative(path)} is not valid: {cause}",
+                "Fix the file. Without it, the agent would not have the set-up that you mean "
+                "to test.",
+            ) from None
 
     def steering(self) -> frozenset[str]:
         """Returns the files and links that change with the set-up.
@@ -172,6 +187,15 @@ class SetUp:
             if len(names) < _MOST_LINKS:
                 names += [alias for alias in through if alias not in names]
         return names
+
+    def files_by_name(self) -> dict[str, str]:
+        """Gives the file behind each name in the set-up's own places, links included."""
+        return {
+            name: file
+            for file in self.files
+            for name in self.aliases(file)
+            if self.scope.holds(name)
+        }
 
     def is_instructions(self, path: str) -> bool:
         """Tells whether a file is read as instructions, by its own name, a link or an import."""

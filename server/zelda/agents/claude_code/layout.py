@@ -3,20 +3,19 @@
 import json
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from zelda.agents.claude_code.loading.globs import triggers
 from zelda.agents.claude_code.loading.imports import imports_in
 from zelda.agents.claude_code.loading.markdown import read_markdown, sent_text
 from zelda.agents.claude_code.loading.read import read_setup
-from zelda.errors import Code, ZeldaError
+from zelda.errors import ZeldaError
 from zelda.setup.files import SetUp
 from zelda.setup.json_edits import Key, without_keys
 from zelda.setup.layout import ConfigEntry, Edits, McpServer, PieceKind
 from zelda.setup.reading import Import, Reach, Reading
 
-T = TypeVar("T")
 SETTINGS_FILE = ".claude/settings.json"
 _ENTRY = re.compile(r"(?:^|/)(?:\.(?:claude|agents)(?:/|$)|(?:CLAUDE|AGENTS)\.md$|\.mcp\.json$)")
 _PERSONAL = re.compile(
@@ -100,7 +99,7 @@ class ClaudeCodeLayout:
         servers: dict[str, McpServer] = {}
         for folder in setup.scope.chain:
             if file := setup.find(posixpath.join(folder, self.servers_file)):
-                listed = _read(setup, file, self.read_servers)
+                listed = setup.parsed(file, self.read_servers)
                 servers |= {name: McpServer(name, file, config) for name, config in listed.items()}
         disabled = settings(setup).get("disabledMcpjsonServers") or []
         return [server for server in servers.values() if server.name not in disabled]
@@ -147,7 +146,7 @@ class ClaudeCodeLayout:
 def settings(setup: SetUp) -> dict[str, Any]:
     """Reads the project's settings. A broken file raises, since Claude Code would skip it."""
     file = setup.find(_settings_path(setup))
-    return _read(setup, file, _json_object) if file else {}
+    return setup.parsed(file, _json_object) if file else {}
 
 
 def _hooks_and_plugins(chosen: dict[str, Any], file: str, shown: str) -> Iterator[ConfigEntry]:
@@ -199,14 +198,3 @@ def _json_object(text: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ValueError("it must hold a JSON object")
     return value
-
-
-def _read(setup: SetUp, file: str, reader: Callable[[str], T]) -> T:
-    try:
-        return reader(setup.text(file))
-    except ValueError as cause:
-        raise ZeldaError(
-            Code.SETUP_FILE_INVALID,
-            f"{setup.scope.relative(file)} is not valid: {cause}",
-            "Fix the file. Without it, the agent would not have the set-up that you mean to test.",
-        ) from None

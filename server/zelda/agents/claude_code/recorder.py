@@ -1,6 +1,5 @@
 """Turns the SDK's messages into a transcript, which is whole at any moment."""
 
-from collections import Counter
 from typing import Any
 
 import claude_agent_sdk as sdk
@@ -9,21 +8,18 @@ from zelda.agents.claude_code.endings import LastWord
 from zelda.agents.claude_code.hook_failures import cause_of_failure
 from zelda.agents.claude_code.tools import describe_call
 from zelda.agents.credentials import Credentials
+from zelda.agents.hook_tally import HookTally
 from zelda.agents.protocol import Notify
 from zelda.records.files import FORMAT_VERSION
 from zelda.records.transcript import (
     LIMITS,
     Ending,
-    HookFailure,
     Loaded,
     Message,
     Metadata,
     ToolCall,
     Transcript,
 )
-
-_LONGEST_CAUSE = 300
-_MOST_HOOK_FAILURES = 20
 
 
 class Recorder:
@@ -46,7 +42,7 @@ class Recorder:
         self._replies: dict[str, list[sdk.AssistantMessage]] = {}
         self._tool_results: dict[str, sdk.ToolResultBlock] = {}
         self._instructions: list[str] = []
-        self._hook_failures: Counter[tuple[str, str]] = Counter()
+        self._hook_failures = HookTally()
         self._init: dict[str, Any] = {}
 
     @property
@@ -106,8 +102,7 @@ class Recorder:
 
     def note_hook(self, response: dict[str, Any]) -> None:
         if cause := cause_of_failure(response):
-            shown = self._shorten(self.redact(cause))[:_LONGEST_CAUSE]
-            self._hook_failures[response["hook_name"], shown] += 1
+            self._hook_failures.add(response["hook_name"], self._shorten(self.redact(cause)))
 
     def transcript(self) -> Transcript:
         return Transcript(
@@ -129,10 +124,7 @@ class Recorder:
                     if not plugin.get("source", "@builtin").endswith("@builtin")
                 ],
             ),
-            hook_failures=[
-                HookFailure(hook=hook, cause=cause, times=times)
-                for (hook, cause), times in self._hook_failures.most_common(_MOST_HOOK_FAILURES)
-            ],
+            hook_failures=self._hook_failures.most_frequent(),
         )
 
     def _follow(self, message: sdk.Message) -> None:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from zelda.errors import Code, ZeldaError
+from zelda.errors import Code
 from zelda.setup.files import SetUp
 from zelda.setup.json_edits import Key
 from zelda.setup.layout import Edits
@@ -35,9 +35,9 @@ def parse(text: str) -> dict[str, Any]:
         raise ValueError("it is nested too deeply") from None
 
 
-def layers(setup: SetUp) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yields each file with its values, the nearest last. A broken one raises, as in Codex."""
-    return _read_each(setup, CONFIG_FILE, parse)
+def layers(setup: SetUp) -> list[tuple[str, dict[str, Any]]]:
+    """Lists each file with its values, the nearest last. A broken one raises, as in Codex."""
+    return list(_read_each(setup, CONFIG_FILE, _checked_config))
 
 
 def hook_files(setup: SetUp) -> Iterator[tuple[str, Any]]:
@@ -45,8 +45,12 @@ def hook_files(setup: SetUp) -> Iterator[tuple[str, Any]]:
 
 
 def merged_config(setup: SetUp) -> dict[str, Any]:
+    return merge(layers(setup))
+
+
+def merge(files: Iterable[tuple[str, dict[str, Any]]]) -> dict[str, Any]:
     merged: dict[str, Any] = {}
-    for _, values in layers(setup):
+    for _, values in files:
         merged = _merged(merged, values)
     return merged
 
@@ -94,8 +98,7 @@ def config_findings(path: str, text: str) -> Iterator[Finding]:
     if not f"/{path}".endswith(f"/{CONFIG_FILE}"):
         return
     try:
-        values = parse(text.removeprefix("\ufeff"))
-        servers_in(values)
+        values = _checked_config(text.removeprefix("\ufeff"))
     except ValueError as cause:
         line = int(found[1]) if (found := re.search(r"at line (\d+)", str(cause))) else 1
         span = line_around(text, sum(len(one) + 1 for one in text.split("\n")[: line - 1]))
@@ -136,15 +139,11 @@ def _merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]
 def _read_each(setup: SetUp, name: str, read: Callable[[str], Any]) -> Iterator[tuple[str, Any]]:
     for folder in setup.scope.chain:
         if file := setup.find(posixpath.join(folder, name)):
-            try:
-                values = read(setup.text(file))
-                if name == CONFIG_FILE:
-                    servers_in(values)
-            except ValueError as cause:
-                raise ZeldaError(
-                    Code.SETUP_FILE_INVALID,
-                    f"{setup.scope.relative(file)} is not valid: {cause}",
-                    "Fix the file. Without it, the agent would not have the set-up that you mean "
-                    "to test.",
-                ) from None
-            yield file, values
+            yield file, setup.parsed(file, read)
+
+
+def _checked_config(text: str) -> dict[str, Any]:
+    """Raises ValueError for all that keeps Codex from reading the file."""
+    values = parse(text)
+    servers_in(values)
+    return values

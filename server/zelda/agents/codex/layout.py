@@ -76,11 +76,12 @@ class CodexLayout:
     def mcp_servers(self, setup: SetUp) -> list[McpServer]:
         """A nearer file changes a server key by key, and the first that names it is its own."""
         files: dict[str, str] = {}
-        for file, values in config.layers(setup):
+        layers = config.layers(setup)
+        for file, values in layers:
             files = dict.fromkeys(config.servers_in(values), file) | files
         return [
             McpServer(name, files[name], server)
-            for name, server in config.servers_in(config.merged_config(setup)).items()
+            for name, server in config.servers_in(config.merge(layers)).items()
             if server.get("enabled") is not False
         ]
 

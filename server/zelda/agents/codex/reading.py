@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from zelda.agents.codex.config import CONFIG_FILE, layers, merged_config
+from zelda.agents.codex.config import CONFIG_FILE, layers, merge
 from zelda.agents.codex.skills import read_offers
 from zelda.errors import ZeldaError
 from zelda.setup.files import SetUp
@@ -24,10 +24,11 @@ class _Instructions:
 
 def read_setup(setup: SetUp) -> Reading:
     try:
-        config, files = merged_config(setup), [file for file, _ in layers(setup)]
+        files = layers(setup)
     except ZeldaError:  # Whoever needs the configuration reports that it is broken.
-        config, files = {}, []
-    names = {n: file for file in setup.files for n in setup.aliases(file) if setup.scope.holds(n)}
+        files = []
+    config = merge(files)
+    names = setup.files_by_name()
     fallbacks = _strings(config.get("project_doc_fallback_filenames"))
     found = _instructions(setup, [*INSTRUCTION_NAMES, *fallbacks], config)
     for name, file in names.items():
@@ -36,7 +37,7 @@ def read_setup(setup: SetUp) -> Reading:
     offers = read_offers(setup, names)
     # The configuration names these files, which brings them into the set-up as an import would.
     named = [Import(path, range(0)) for path in _fallbacks_in_use(setup, fallbacks)]
-    for file, values in layers(setup) if files else ():
+    for file, values in files:
         if isinstance(own := values.get("model_instructions_file"), str):
             path = posixpath.normpath(posixpath.join(posixpath.dirname(file), own))
             if own == config["model_instructions_file"] and not path.startswith(("../", "/")):
@@ -44,7 +45,7 @@ def read_setup(setup: SetUp) -> Reading:
                 found.reach |= {file: AT_START for file in [setup.find(path)] if file}
     reach = offers.reach | found.reach
     faults = [*found.faults, *offers.faults, *_for_another_agent(setup, names, reach)]
-    imports = {files[-1]: named} if named else {}
+    imports = {files[-1][0]: named} if named else {}
     added = Additions(unreachable=list(_unreachable(config)))
     return Reading(reach, imports, offers.listings, faults, additions=added)
 

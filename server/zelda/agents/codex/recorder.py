@@ -1,28 +1,24 @@
 """Turns the app server's notifications into a transcript, which is whole at any moment."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from zelda.agents.codex import tools
 from zelda.agents.credentials import Credentials
+from zelda.agents.hook_tally import HookTally
 from zelda.agents.prices import Tokens, request_price
 from zelda.agents.protocol import Notify
 from zelda.records.files import FORMAT_VERSION
 from zelda.records.transcript import (
     LIMITS,
     Ending,
-    HookFailure,
     Loaded,
     Message,
     Metadata,
     ToolCall,
     Transcript,
 )
-
-_LONGEST_CAUSE = 300
-_MOST_HOOK_FAILURES = 20
 
 
 @dataclass
@@ -61,7 +57,7 @@ class Recorder:
         self._parents: dict[str, str] = {}
         self._holders: dict[str, _Reply] = {}
         self._tokens: list[Tokens] = []
-        self._hook_failures: Counter[tuple[str, str]] = Counter()
+        self._hook_failures = HookTally()
         self._news = False
 
     @property
@@ -113,7 +109,7 @@ class Recorder:
             case "hook/completed" if params["run"]["status"] == "failed":
                 event, said = params["run"]["eventName"], params["run"]["entries"]
                 cause = self._shorten(self.redact("; ".join(one["text"] for one in said)))
-                self._hook_failures[event[0].upper() + event[1:], cause[:_LONGEST_CAUSE]] += 1
+                self._hook_failures.add(event[0].upper() + event[1:], cause)
 
     def last_text(self) -> str:
         reply = self._latest.get(self.thread)
@@ -150,10 +146,7 @@ class Recorder:
                 skills=self.skills,
                 mcp_servers=[name for name, cause in self.servers.items() if not cause],
             ),
-            hook_failures=[
-                HookFailure(hook=hook, cause=cause, times=times)
-                for (hook, cause), times in self._hook_failures.most_common(_MOST_HOOK_FAILURES)
-            ],
+            hook_failures=self._hook_failures.most_frequent(),
         )
 
     def _parent_of(self, thread: str) -> str | None:

@@ -11,18 +11,8 @@ from zelda.setup.files import SetUp, is_within
 from zelda.setup.reading import Reach, Reading
 
 
-def names_in(setup: SetUp) -> dict[str, str]:
-    """Gives the file behind each name in the set-up's own places, links included."""
-    return {
-        name: file
-        for file in setup.files
-        for name in setup.aliases(file)
-        if setup.scope.holds(name)
-    }
-
-
 def read_setup(setup: SetUp, settings: Mapping[str, Any]) -> Reading:
-    names = names_in(setup)
+    names = setup.files_by_name()
     instructions = read_instructions(setup, names, settings)
     offers = read_listings(setup, names, settings)
     loaded = {file: reach for file, reach in instructions.reach.items() if reach.unprompted}
