@@ -121,8 +121,6 @@ class CheckRun:
     build: CommandResult | None
     tests: Tested | None
     changes: list[ChangedFile]
-    gained: int
-    """The work brought this many of the tests along."""
 
 
 @dataclass(frozen=True)
@@ -164,7 +162,7 @@ class SuiteChecks:
         found = replace(
             all_decide,
             solved=solved,
-            solution_tests=after.gained,
+            solution_tests=tests_gained(self.plan.suite, self.hidden_tests, after.changes),
             visible_names=visible,
             flaky=flaky,
         )
@@ -186,8 +184,7 @@ class SuiteChecks:
             if work:
                 await self.workspace.lay(work)
                 await context.sandbox.copy_in(list(work))
-            gained = tests_gained(suite, context, changes)
-            return CheckRun(*await run_on_work(suite, context, changes), changes, gained)
+            return CheckRun(*await run_on_work(suite, context, changes), changes)
 
     async def measure(self, run: CheckRun, reference: Reference) -> Measurement[CheckDetails]:
         decision = await decide_on_work(run.tests, self.hidden_tests, reference, run.changes)

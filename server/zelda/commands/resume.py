@@ -49,7 +49,8 @@ async def resume(
     results = Results(project.results_dir)
     run = results.run(find_id(results, request.run, "run"))
     with lock_run(run):
-        plan, again = _what_is_left(results, run)
+        current = read_run(results, run.id)
+        plan, again = _what_is_left(results, run, current.evaluations)
         if request.trials and not plan.cells:
             raise ZeldaError(
                 Code.INVALID_ARGUMENT,
@@ -57,7 +58,7 @@ async def resume(
                 "Add them to the run that made those evaluations.",
             )
         coming = [*again, *plan.cells * request.trials]
-        state = read_run(results, run.id) if run.trim.exists() else None
+        state = current if run.trim.exists() else None
         if state and request.trials:
             raise ZeldaError(
                 Code.INVALID_ARGUMENT,
@@ -138,8 +139,9 @@ async def _preflight(
     return preflight
 
 
-def _what_is_left(results: Results, run: RunFolder) -> tuple[Plan, list[Evaluation]]:
-    evaluations = read_run(results, run.id).evaluations
+def _what_is_left(
+    results: Results, run: RunFolder, evaluations: list[Evaluation]
+) -> tuple[Plan, list[Evaluation]]:
     left = [evaluation for evaluation in evaluations if evaluation.status != "done"]
     plan = Plan.load(run.plan) if run.plan.exists() else _borrowed_plan(results, left)
     plan = plan.with_cells([_as_graded_now(cell, evaluations) for cell in plan.cells])

@@ -162,7 +162,7 @@ class Verifier:
         if not (suite.solution and suite.hidden_tests):
             return []
         try:
-            origin = await self._origin(suite)
+            origin = await self.origin(suite)
             assert origin.solution_tree
             needs = await find_needs(
                 self.start.store, origin.workspace_tree, origin.solution_tree, origin.hidden_tests
@@ -178,7 +178,7 @@ class Verifier:
     ) -> AsyncIterator[tuple[SuiteChecks, _Work | None]]:
         """Yields a suite's checks, in a workspace of their own, and what its solution changes."""
         store = self.start.store
-        origin = await self._origin(suite)
+        origin = await self.origin(suite)
         async with self._reading_history:
             solved = origin.solution_tree or await self.start.solution_tree(suite, self.history)
         solution = await files_between(store, origin.workspace_tree, solved) if solved else None
@@ -199,7 +199,7 @@ class Verifier:
             )
             yield checks, solution
 
-    async def _origin(self, suite: ResolvedSuite) -> Provenance:
+    async def origin(self, suite: ResolvedSuite) -> Provenance:
         key = suite.model_dump_json()
         async with self._reading_history:  # Suites may share one clone of another repository.
             if key not in self._origins:

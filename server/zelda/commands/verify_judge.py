@@ -105,8 +105,9 @@ def _with_known_truth(suites: Sequence[ResolvedSuite], dialogue: Dialogue) -> li
 async def _known_work(verifier: Verifier, suite: ResolvedSuite) -> dict[KnownWork, bytes]:
     """Returns a patch for each kind of work. None has the hidden tests, as no agent's would."""
     start, store = verifier.start, verifier.start.store
-    origin = await start.provenance(suite, verifier.history)
-    before, solved = origin.workspace_tree, await start.solution_tree(suite, verifier.history)
+    origin = await verifier.origin(suite)
+    before = origin.workspace_tree
+    solved = origin.solution_tree or await start.solution_tree(suite, verifier.history)
     assert solved
     entries = await store.entries(before)
     solved = await edit_tree(store, solved, {p: entries.get(p) for p in origin.hidden_tests})

@@ -103,10 +103,11 @@ async def _sandboxes(
     questions = await devcontainer_questions(project, suites, runtime, execute)
     if wants_container and runtime.name is None:
         questions.append(ON_THE_HOST)
-    for name in unset_variables(suites, read_dotenv(project.root)):
+    dotenv = read_dotenv(project.root)
+    for name in unset_variables(suites, dotenv):
         dialogue.warn(f"execution.env lists {name}, which is not in the environment or .env.")
     for agent in working_agents(suites):
-        for sentence in agent.ignored_variables({**read_dotenv(project.root), **os.environ}):
+        for sentence in agent.ignored_variables({**dotenv, **os.environ}):
             dialogue.warn(sentence)
     return Preflight(runtime, backends, questions)
 

@@ -70,7 +70,7 @@ async def run_on_work(
     if not context.hidden:
         return await run_checks(suite, context.sandbox, context.progress)
     runner = tampering.restorations(changes, _commands(suite, context))
-    own = await asyncio.to_thread(_own_tests, suite, context, changes)
+    own = await asyncio.to_thread(_own_tests, suite, context.hidden, changes)
     coverage = None
     if suite.coverage_threshold and own:  # The agent's own tests count towards coverage.
         fixtures = {change.path for change in changes if test_edits.only_adds_fixtures(change)}
@@ -105,9 +105,11 @@ def flags(
     return found + _sentence("The agent changed how the tests are run", steering)
 
 
-def tests_gained(suite: ResolvedSuite, context: CheckContext, changes: list[ChangedFile]) -> int:
+def tests_gained(
+    suite: ResolvedSuite, hidden: Mapping[str, File | None], changes: list[ChangedFile]
+) -> int:
     """Counts the tests that the changes add and that cannot be set aside, as in Rust's source."""
-    replaced = {*context.hidden, *_own_tests(suite, context, changes)}
+    replaced = {*hidden, *_own_tests(suite, hidden, changes)}
     return test_edits.added_tests([c for c in changes if c.path not in replaced]).total()
 
 
@@ -118,12 +120,12 @@ def visible_names(files: Mapping[str, bytes | None], hidden: Collection[str]) ->
 
 
 def _own_tests(
-    suite: ResolvedSuite, context: CheckContext, changes: Sequence[ChangedFile]
+    suite: ResolvedSuite, hidden: Mapping[str, File | None], changes: Sequence[ChangedFile]
 ) -> dict[str, bytes | None]:
     """Returns the files to put back so that the agent's new tests can neither fail nor help it."""
     harms = test_edits.weakened(changes)
     needing = [(suite.test_command or "").encode()]
-    needing += [file.content for file in context.hidden.values() if file]
+    needing += [file.content for file in hidden.values() if file]
     needing += [c.after for c in changes if c.after and _is_code(c.path)]
     # A test that was changed to use a new fixture goes back together with that fixture.
     fixtures = tuple(
@@ -133,7 +135,7 @@ def _own_tests(
     )
     own: dict[str, bytes | None] = {}
     for change in changes:
-        if change.path in context.hidden:
+        if change.path in hidden:
             continue
         if test_edits.is_new_test(change):
             stem = re.escape(posixpath.splitext(posixpath.basename(change.path))[0].encode())

@@ -15,7 +15,7 @@ def by_rule(setup: SetUp, written: Sequence[Expectation], only: Place | None = N
     """Leaves out a line that has an expectation, and a rule that is there under another name."""
     taken, rules = [one.name for one in written], [one.rule() for one in written]
     drafts = drafts_on_line(setup, *only, taken) if only else drafts_for(setup, taken)
-    covered = _covered(setup, written)
+    covered = _covered(setup, written) if drafts else set()
     return [
         draft
         for draft in drafts
