@@ -22,10 +22,10 @@ class FileChange:
 
 
 def read_patch(patch: bytes) -> list[FileChange]:
-    return [_file_change(part.decode(errors="replace")) for part in _parts(patch)]
+    return [_file_change(part.decode(errors="replace")) for part in parts_by_file(patch)]
 
 
-def _parts(patch: bytes) -> Iterator[bytes]:
+def parts_by_file(patch: bytes) -> Iterator[bytes]:
     """A regular expression would be slower, and would hold up all other threads to its end."""
     start = 0
     while start < len(patch):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from zelda.blanking import MARK, Secrets
 from zelda.records.transcript import PatchSeal
-from zelda.workspace.patch import read_patch
+from zelda.workspace.patch import parts_by_file, read_patch
 from zelda.workspace.workspace import Workspace
 
 _BINARY = b"\nGIT binary patch\n"
@@ -21,7 +21,7 @@ async def seal(patch: bytes, workspace: Workspace, secrets: Secrets) -> tuple[by
     nearby: set[str] = set()
     if files or secrets.names_in(patch):
         parts = []
-        for part in _parts(patch):
+        for part in parts_by_file(patch):
             text, binary, content = part.partition(_BINARY)
             if found := secrets.names_in(text):
                 header, _, hunks = text.partition(b"\n@@")
@@ -48,11 +48,9 @@ def applicable(patch: bytes, root: Path) -> bytes:
     """
     if MARK not in patch:
         return patch
-    return b"".join(_filled(part, root) for part in _parts(patch) if not part.endswith(_NOT_STORED))
-
-
-def _parts(patch: bytes) -> list[bytes]:
-    return [part for part in re.split(rb"(?m)^(?=diff --git )", patch) if part]
+    return b"".join(
+        _filled(part, root) for part in parts_by_file(patch) if not part.endswith(_NOT_STORED)
+    )
 
 
 def _filled(part: bytes, root: Path) -> bytes:

@@ -158,7 +158,7 @@ class ProjectSnapshot:
             if any(id.partition("#")[0] == name for id in hashes):
                 hashes = {id: h for id, h in hashes.items() if id.partition("#")[0] != name}
                 hashes |= {id: h for id, h in self.hashes.items() if id.partition("#")[0] == name}
-        origin = origin.model_copy(update={"workspace_tree": tree, "pieces": hashes})
+        origin = origin.with_setup(tree, hashes)
         return SuiteStart(start.suite, code, origin, kept)
 
     async def _with_todays_setup(

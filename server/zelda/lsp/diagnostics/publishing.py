@@ -1,5 +1,6 @@
 """Turn one file's findings into diagnostics, and remember what the client is showing."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from lsprotocol import types
@@ -80,8 +81,14 @@ class Publisher:
 def _diagnostics(
     source: Source, document: Document, uri: str, positions: Positions
 ) -> list[types.Diagnostic]:
+    return diagnostics_of(lambda: findings_in(source, document), uri, positions)
+
+
+def diagnostics_of(
+    check: Callable[[], list[Finding]], uri: str, positions: Positions
+) -> list[types.Diagnostic]:
     try:
-        findings = findings_in(source, document)
+        findings = check()
     except Exception as crash:  # A check that crashed must not look like a clean file.
         error = explain(crash)
         findings = [Finding(error.code, error.message, error.user_message, Span(0, 0))]

@@ -14,10 +14,9 @@ from typing import TYPE_CHECKING, TypeVar
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from zelda.errors import explain
 from zelda.lsp.buffers import OpenFiles, Positions, path_of
-from zelda.lsp.diagnostics.publishing import diagnostic
-from zelda.yamldoc.finding import Finding, Span
+from zelda.lsp.diagnostics.publishing import diagnostics_of
+from zelda.yamldoc.finding import Finding
 
 if TYPE_CHECKING:
     from zelda.language.setup_files.file import SetUpFile
@@ -106,12 +105,7 @@ class SetUpChecker:
         uri = OpenFiles(self._server).uri(path)
 
         def diagnostics(file: "SetUpFile", positions: Positions) -> list[types.Diagnostic]:
-            try:
-                findings = setup_findings(file)
-            except Exception as crash:  # A check that crashed must not look like a clean file.
-                error = explain(crash)
-                findings = [Finding(error.code, error.message, error.user_message, Span(0, 0))]
-            return [diagnostic(finding, uri, positions) for finding in findings]
+            return diagnostics_of(lambda: setup_findings(file), uri, positions)
 
         found = await self.ask(uri, diagnostics)
         if found is not None:

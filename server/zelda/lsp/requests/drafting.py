@@ -14,7 +14,7 @@ from zelda.errors import Code, ZeldaError
 from zelda.language.drafting.drafts import Draft, as_yaml
 from zelda.language.setup_files.file import place_of
 from zelda.lsp.buffers import OpenFiles
-from zelda.lsp.client import EditorDialogue, offer, progress, supports, without_links
+from zelda.lsp.client import EditorDialogue, offer, progress, supports
 from zelda.lsp.requests.params import CommandParams
 from zelda.lsp.state import ServerState
 from zelda.process import execute
@@ -66,8 +66,7 @@ async def draft(state: ServerState, params: DraftParams) -> DraftedJson:
     elif not question:
         said.append("There is no instruction without an expectation.")
     if said:
-        text = without_links(" ".join(said))
-        server.window_show_message(types.ShowMessageParams(types.MessageType.Info, text))
+        EditorDialogue(server).notice(" ".join(said))
     return DraftedJson(names=[one.expectation.name for one in added])
 
 

@@ -35,7 +35,7 @@ class Engine:
     """
 
     async def image_id(self, image: str) -> str | None:
-        done = await self._try("image", "inspect", "--format", "{{.Id}}", "--", image)
+        done = await self.attempt("image", "inspect", "--format", "{{.Id}}", "--", image)
         return done.text.strip() if done.ok else None
 
     async def pull(self, image: str, on_output: Callable[[bytes], object]) -> bool:
@@ -45,7 +45,7 @@ class Engine:
 
     async def run(self, options: Sequence[str], image: str, arguments: Sequence[str]) -> str:
         """Starts a container in the background, and returns its id."""
-        done = await self._try("run", "--detach", *options, "--", image, *arguments)
+        done = await self.attempt("run", "--detach", *options, "--", image, *arguments)
         return self._checked(done, Code.CONTAINER_START_FAILED, "start a container").split()[-1]
 
     async def ensure_volume(self, name: str, options: Sequence[str] = ()) -> None:
@@ -53,7 +53,7 @@ class Engine:
 
         When two containers both create it as they start, Podman fails one of them.
         """
-        await self._try("volume", "create", *options, name)
+        await self.attempt("volume", "create", *options, name)
 
     async def is_running(self, container: str) -> bool:
         """Tells whether a container is running. It is also False when the engine itself is gone."""
@@ -63,7 +63,7 @@ class Engine:
         return await self._fact(container, "{{.Image}}")
 
     async def _fact(self, container: str, template: str) -> str | None:
-        done = await self._try("container", "inspect", "--format", template, container)
+        done = await self.attempt("container", "inspect", "--format", template, container)
         return done.text.strip() if done.ok else None
 
     def exec_argv(
@@ -113,10 +113,10 @@ class Engine:
 
         It uses force if 30 seconds are not enough.
         """
-        stopped = await self._try("stop", "-t", str(GRACE_SECONDS), container)
+        stopped = await self.attempt("stop", "-t", str(GRACE_SECONDS), container)
         if not stopped.ok:
-            await self._try("stop", "-t", "0", container)
-        done = await self._try("rm", "--force", "--volumes", container)
+            await self.attempt("stop", "-t", "0", container)
+        done = await self.attempt("rm", "--force", "--volumes", container)
         return done.ok or "no such container" in done.stderr.lower()
 
     async def labelled(self, label: str, value: str) -> list[LabelledResource]:
@@ -125,19 +125,20 @@ class Engine:
         kinds: tuple[ResourceKind, ...] = ("container", "volume", "network")
         for kind in kinds:
             listing = [kind, "ls", "--all"] if kind == "container" else [kind, "ls"]
-            done = await self._try(*listing, "--quiet", "--filter", f"label={label}={value}")
+            done = await self.attempt(*listing, "--quiet", "--filter", f"label={label}={value}")
             if ids := self._checked(done, Code.CONTAINER_EXEC_FAILED, f"list its {kind}s").split():
                 # If one has gone in the meantime the command fails, but it still prints the rest.
-                described = (await self._try(kind, "inspect", *ids)).text.strip() or "[]"
+                described = (await self.attempt(kind, "inspect", *ids)).text.strip() or "[]"
                 found += [_labelled(kind, facts) for facts in json.loads(described)]
         return found
 
     async def remove(self, resource: LabelledResource) -> bool:
         if resource.kind == "container":
             return await self.remove_container(resource.id)
-        return (await self._try(resource.kind, "rm", resource.id)).ok
+        return (await self.attempt(resource.kind, "rm", resource.id)).ok
 
-    async def _try(self, *arguments: str) -> Completed:
+    async def attempt(self, *arguments: str) -> Completed:
+        """Runs one of the engine's commands, and leaves a failure to the caller."""
         command = Command([self.name, *arguments], env=self.env, timeout=_ANSWER_SECONDS)
         return await self.execute(command)
 

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from zelda.concurrency import Once
 from zelda.errors import Code, ZeldaError
-from zelda.process import Command, Completed
 from zelda.sandbox.container.agent_volume import label_options
 from zelda.sandbox.container.engine import GRACE_SECONDS, Engine
 from zelda.sandbox.container.source import SANDBOX_LABEL, Container, ContainerSpec, ProgressOutput
@@ -86,9 +85,9 @@ class DevcontainerSource:
         """Removes only the run's image tags. The layers stay, and make the next build quick."""
         if not self._image_name_parts:
             return
-        listing = await self._run_engine("image", "ls", "--format", "{{.Repository}}:{{.Tag}}")
+        listing = await self._engine.attempt("image", "ls", "--format", "{{.Repository}}:{{.Tag}}")
         if ours := [t for t in listing.text.split() if any(m in t for m in self._image_name_parts)]:
-            await self._run_engine("image", "rm", "--no-prune", *ours)
+            await self._engine.attempt("image", "rm", "--no-prune", *ours)
 
     def _cli(self, spec: ContainerSpec) -> DevcontainerCli:
         if not (program := find_cli()):
@@ -137,17 +136,13 @@ class DevcontainerSource:
         else:
             document = override.for_container(built.image, built.mounts, self._engine.name)
             for volume in override.volumes:
-                done = await self._run_engine(
+                done = await self._engine.attempt(
                     "volume", "create", *label_options(spec.labels), volume
                 )
                 if not done.ok:
                     action = "create a volume"
                     raise self._engine.failure(Code.CONTAINER_START_FAILED, action, done.stderr)
         return _write_json(spec, "devcontainer.json", document)
-
-    async def _run_engine(self, *arguments: str) -> Completed:
-        engine = self._engine
-        return await engine.execute(Command([engine.name, *arguments], env=engine.env, timeout=120))
 
 
 async def compose_model_of(cli: DevcontainerCli, configuration: DevcontainerConfig) -> JsonObject:
